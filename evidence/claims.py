@@ -2,13 +2,13 @@
 
 import re
 from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
 
 from evidence.aspects import aspects_of
 from evidence.findings import likely_conditions, named_condition, positive_findings
 from evidence.patients import mark_sought
 from evidence.spelling import all_searchable
+from evidence.synonyms import synonym_groups
 from schemas.facts import Fact
 
 # Words of exams and templates, which say nothing of the medicine.
@@ -156,10 +156,11 @@ def _telling_words(findings: str) -> str:
 @cache
 def _synonyms() -> tuple[re.Pattern[str], dict[str, list[str]], dict[str, str]]:
     """A pattern for every name, each name's group, and the book's term for a name that books do not use."""
-    lines = files("evidence").joinpath("synonyms.txt").read_text(encoding="utf-8").splitlines()
-    rows = [all_searchable(line.split()) for line in lines if not line.startswith("#")]
-    groups = {name: [name for name in row if name != "="] for row in rows for name in row if name != "="}
-    book_terms = {name: row[0] for row in rows for name in row if row[0] != "=" and not name.isascii()}
+    rows = [(all_searchable(names), books_use_first) for names, books_use_first in synonym_groups()]
+    groups = {name: row for row, _ in rows for name in row}
+    book_terms = {
+        name: row[0] for row, books_use_first in rows for name in row if books_use_first and not name.isascii()
+    }
     names = sorted(groups, key=lambda name: (-len(name), name))
     pattern = "|".join(f"{name}(?<![a-z]{name})(?![a-z])" if name.isascii() else name for name in names)
     return re.compile(pattern), groups, book_terms

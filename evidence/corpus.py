@@ -12,7 +12,8 @@ import pyarrow as pa
 from evidence.growth import Growth
 from evidence.index import BigramIndex, adding_passages, bigrams
 from evidence.shelf import Shelf, file_table, write_shelf
-from evidence.storage import digest, numbers, read_table, rules_id
+from evidence.storage import numbers, read_table
+from inputs.digests import code_digest, digest
 from schemas.base import content_id
 
 _SHELF, _ADDED = "passages.arrow", "added.json"
@@ -26,10 +27,10 @@ class Corpus:
     def __init__(self, name: str, paths: Sequence[Path], cache_folder: Path) -> None:
         files: dict[str, list[Path]] = defaultdict(list)
         for path in sorted(set(paths), key=lambda path: (path.name, path)):
-            files[digest(path)].append(path)
+            files[digest(path)[:24]].append(path)
         self.name = name
         self.content_id = content_id(*sorted(content for content, copies in files.items() for _ in copies))
-        self.folder = cache_folder / f"{content_id(name)}-{rules_id()}"
+        self.folder = cache_folder / f"{content_id(name)}-{code_digest('evidence', 'language', 'inputs')}"
         self.state = content_id(*sorted(files))
         self.built = built = self.folder / f"index-{self.state}"
         if not built.exists():

@@ -1,32 +1,11 @@
 """Files in the cache: written whole or not at all, and named after what they were made from."""
 
 from collections.abc import Iterable
-from functools import cache
-from hashlib import file_digest
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
-
-from schemas.base import content_id
-from schemas.errors import CaremiError
-
-
-def digest(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            return file_digest(file, "sha256").hexdigest()[:24]
-    except OSError as error:
-        raise CaremiError(f"This file cannot be read: {error.strerror}.", "Check its path and rights.", path) from error
-
-
-@cache
-def rules_id() -> str:
-    """Changes with the code and tables that results depend on, so that an upgrade never meets old ones."""
-    root = Path(__file__).parents[1]
-    sources = [path for package in ("evidence", "language", "inputs") for path in (root / package).glob("[a-z]*.*")]
-    return content_id(*sorted(map(digest, sources)))
 
 
 def write_table(table: pa.Table, path: Path) -> None:

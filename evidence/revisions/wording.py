@@ -2,9 +2,9 @@
 
 import re
 from functools import cache, lru_cache
-from importlib.resources import files
 
 from evidence.spelling import searchable
+from evidence.synonyms import synonym_groups
 
 _DIGITS = "零一二三四五六七八九"
 _TENS = re.compile("([二三四五六七八九])?十([一二三四五六七八九])?(?=[个天日周岁年小分秒毫厘克~至到])")
@@ -51,10 +51,9 @@ def _stage_as_number(stage: re.Match[str]) -> str:
 @cache
 def _names() -> tuple[re.Pattern[str], dict[str, str]]:
     first_names: dict[str, str] = {}
-    for table in ("synonyms.txt", "revisions/wordings.txt"):
-        for line in files("evidence").joinpath(table).read_text(encoding="utf-8").splitlines():
-            names = [] if line.startswith("#") else [searchable(name) for name in line.split() if name != "="]
-            first_names |= {name: first_names.get(names[0], names[0]) for name in names}
+    for group in synonym_groups() + synonym_groups("evidence/revisions/wordings.txt"):
+        names = list(map(searchable, group.names))
+        first_names |= {name: first_names.get(names[0], names[0]) for name in names}
     ordered = sorted(first_names, key=lambda name: (-len(name), name))
     pattern = re.compile("|".join(map(_whole, ordered)))
 
