@@ -8,8 +8,22 @@ from typing import Any
 
 import click
 
+PLACES = "caremi.places"  # in the context's `meta`: every path that the command was given
+
+
+class _Place(click.ParamType):
+    name = "path"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Path:
+        path = Path(value).expanduser()  # a shell leaves the tilde of --out=~/v1
+        if ctx:
+            ctx.meta.setdefault(PLACES, []).append(path)
+        return path
+
+
+PATH = _Place()
 workspace_option = click.option(
-    "-w", "--workspace", type=Path, default=".", metavar="DIR", help="The workspace (default: the current folder)."
+    "-w", "--workspace", type=PATH, default=".", metavar="DIR", help="The workspace (default: the current folder)."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")
 

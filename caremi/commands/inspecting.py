@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import caremi
-from caremi.commands.common import counted, json_option, print_json, workspace_option
+from caremi.commands.common import PATH, counted, json_option, print_json, workspace_option
 
 
 @click.command()
@@ -90,7 +90,7 @@ def _print_story(fact: dict[str, Any]) -> None:
 @click.command()
 @workspace_option
 @click.option(
-    "-o", "--out", type=Path, metavar="FILE", help="Where to write it (default: report.html in the workspace)."
+    "-o", "--out", type=PATH, metavar="FILE", help="Where to write it (default: report.html in the workspace)."
 )
 def report(workspace: Path, out: Path | None) -> None:
     """Write the report as one HTML page."""

@@ -1,0 +1,98 @@
+"""Cause and remedy for faults of the machine, whichever library reports them."""
+
+import errno
+import os
+import shutil
+import sqlite3
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from concurrent.futures import BrokenExecutor
+from contextlib import suppress
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from schemas.errors import CaremiError
+
+_FREE_ROOM = "Free some space, and run the command again."
+_REMEDIES = {
+    errno.ENOSPC: _FREE_ROOM,
+    errno.EDQUOT: _FREE_ROOM,
+    errno.EFBIG: "Raise the limit on file size (ulimit -f), or use a disk that takes larger files.",
+    errno.EROFS: "Work in a folder that can be written to: copy the workspace there, if it is the workspace.",
+    errno.EACCES: "Check its owner and permissions, and those of the folders above it.",
+    errno.EMFILE: "Raise the limit on open files (ulimit -n).",
+    errno.EIO: "Check the disk, and the connection to it if it is a network drive.",
+}
+_OTHERWISE = "Check the path, its permissions and the room on its disk; then run the command again."
+# Rust and C++ libraries quote the system's own words. SQLite has its own.
+_WORDINGS = {os.strerror(code): code for code in _REMEDIES} | {
+    "database or disk is full": errno.ENOSPC,
+    "attempt to write a readonly database": errno.EACCES,
+}
+_UNNAMED_WRITE_FAULT = "An index writer was killed"  # all that tantivy says of a full disk
+
+
+def explain(error: Exception, places: Iterable[Path]) -> CaremiError | None:
+    """None for a bug, which keeps its traceback. `places` are the paths that the command was given."""
+    if isinstance(error, CaremiError):
+        return error
+    chain = list(_chain(error))
+    for link in chain:
+        if code := _known_code(link):
+            room = _room(places) if _REMEDIES[code] == _FREE_ROOM else ""
+            return CaremiError(f"{os.strerror(code)}.", _REMEDIES[code] + room, _path(link))
+    for link in chain:
+        if _UNNAMED_WRITE_FAULT in str(link):
+            return CaremiError(
+                "The search index could not be written; the disk may be full.", _FREE_ROOM + _room(places)
+            )
+        if isinstance(link, MemoryError | BrokenExecutor) or type(link).__name__ == "OutOfMemoryException":
+            cause = "A worker process was killed" if isinstance(link, BrokenExecutor) else "Memory ran out"
+            return CaremiError(f"{cause}.", "Free some memory, and run the command again.")
+        if isinstance(link, UnicodeEncodeError) and (fault := _misnamed(link)):
+            return fault
+        if isinstance(link, OSError | sqlite3.OperationalError) or type(link).__name__ == "IOException":
+            cause = getattr(link, "strerror", None) or str(link).partition("\n")[0] or type(link).__name__
+            return CaremiError(f"{cause.rstrip('.')}.", _OTHERWISE, _path(link))
+    return None
+
+
+def _chain(error: BaseException | None) -> Iterator[BaseException]:
+    """The error, and those that libraries wrapped in it."""
+    while error:
+        yield error
+        error = error.__cause__ or next((each for each in error.args if isinstance(each, BaseException)), None)
+
+
+def _known_code(error: BaseException) -> int | None:
+    if isinstance(error, OSError) and error.errno in _REMEDIES:
+        return error.errno
+    return next((code for wording, code in _WORDINGS.items() if wording in str(error)), None)
+
+
+def _path(error: BaseException) -> Path | None:
+    name = getattr(error, "filename", None)
+    return Path(name) if isinstance(name, str | Path) else None
+
+
+def _room(places: Iterable[Path]) -> str:
+    """A failed write seldom names its file, so list every disk that the command writes to."""
+    disks: dict[int, str] = {}
+    for place in (*places, Path(tempfile.tempdir or "."), user_cache_path("caremi")):
+        with suppress(OSError):
+            folder = next(each for each in (place.resolve(), *place.resolve().parents) if each.is_dir())
+            disks.setdefault(folder.stat().st_dev, f"\n  {shutil.disk_usage(folder).free >> 20:,} MB free in {folder}")
+    return "".join(disks.values())
+
+
+def _misnamed(error: UnicodeEncodeError) -> CaremiError | None:
+    if error.encoding != "utf-8" or sys.getfilesystemencoding() != "utf-8":
+        cause = f"The locale's encoding, {sys.getfilesystemencoding()}, cannot spell a name that is in use."
+        return CaremiError(cause, "Set PYTHONUTF8=1, or use a UTF-8 locale.")
+    if "\udc80" <= error.object[error.start] <= "\udcff":
+        name = error.object[max(0, error.start - 40) : error.end + 40]
+        remedy = "Rename it. For an archive made on Chinese Windows, unpack it again with `unzip -O GB18030`."
+        return CaremiError(f"A name is not in UTF-8: {name}", remedy)
+    return None
