@@ -21,12 +21,13 @@ REPLY_TOKENS = {"reword": 200, "mine": 250, "verify": 100, "harmless": 50, "pane
 
 
 class Sender:
-    """The client caches bad replies too, so each one moves its prompt on to a new sample for the next run."""
+    """The client caches bad replies too, so each one moves its prompt on to a new sample for the next build."""
 
     def __init__(
         self, workspace: Workspace, models: "Models", bar: Callable[[str, int], Callable[[int], object]]
     ) -> None:
         self._workspace, self._models, self._bar = workspace, models, bar
+        self._next_repeats: dict[str, int] = {}
 
     def __call__(self, step: str, model: str, asked: Sequence[tuple[Prompt, Reader[Read]]]) -> list[Read | Unanswered]:
         if not asked:
@@ -36,18 +37,24 @@ class Sender:
         keys = [content_id(basis, json.dumps(prompt)) for prompt, _ in asked]
         advance = self._bar(f"{step.capitalize()} with {model}", len(asked))
         answers: dict[int, Read | Unanswered] = {}
-        with closing(ReplyCache(self._workspace.root / ".caremi" / "retries.sqlite")) as retries:
-            by_repeat = defaultdict(list)
+        by_repeat = defaultdict(list)
+        with closing(ReplyCache(self._workspace, "retries")) as retries:
             for place, key in enumerate(keys):
                 by_repeat[int(retries.get(key) or 0)].append(place)
-            for repeat, places in sorted(by_repeat.items()):
-                replies = self._models.ask(model, [asked[at][0] for at in places], repeat=repeat, advance=advance)
-                for place, reply in zip(places, replies, strict=True):
-                    answer = None if reply.fault else asked[place][1](reply)
-                    answers[place] = Unanswered(reply.fault or "unreadable") if answer is None else answer
-                    if answer is None:
-                        retries.put(keys[place], str(repeat + 1))
+        for repeat, places in sorted(by_repeat.items()):
+            replies = self._models.ask(model, [asked[at][0] for at in places], repeat=repeat, advance=advance)
+            for place, reply in zip(places, replies, strict=True):
+                answer = None if reply.fault else asked[place][1](reply)
+                answers[place] = Unanswered(reply.fault or "unreadable") if answer is None else answer
+                if answer is None and reply.fault != "failed":
+                    self._next_repeats[keys[place]] = repeat + 1
         return [answers[place] for place in range(len(asked))]
+
+    def finish(self) -> None:
+        """Until every step has run, a rerun is the same build going on, and pays for no new sample."""
+        with closing(ReplyCache(self._workspace, "retries")) as retries:
+            for key, repeat in self._next_repeats.items():
+                retries.put(key, str(repeat))
 
 
 class Estimator:

@@ -98,7 +98,7 @@ def _run(workspace: Workspace, name: str, items: Sequence[Item], advance: Callab
         return Said(response=weights.answer(context, settings.length), log_perplexity=log_perplexity)
 
     replies = []
-    with closing(ReplyCache(workspace.root / ".caremi" / "replies.sqlite")) as cache:
+    with closing(ReplyCache(workspace)) as cache:
         for item in items:
             prompt = template.prompt(question=item.question, kind=item.kind, language=item.language, passages=())
             key = content_id(name, json.dumps([saved, prompt, item.answer, settings.model_dump()]))

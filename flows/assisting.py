@@ -45,12 +45,14 @@ def assist(job: Job, items: Sequence[ExamItem], made: Construction) -> None:
         return partial(progress.advance, progress.add_task(name, total=total))
 
     with Models(job.workspace) as models:
-        steps = Steps(job.workspace, Sender(job.workspace, models, bar))
+        sender = Sender(job.workspace, models, bar)
+        steps = Steps(job.workspace, sender)
         if steps.rewording:
             reword_dropped(job, steps.rewording, items, made, judged)
         if steps.mining:
             mine_passages(job, steps.mining, made, judged)
         checked = check_facts(job, steps.checks, made, judged)
+    sender.finish()
     made.model_steps = _model_steps(job, made, checked)
     spent = models.meter.spent
     tokens = spent.input_tokens + spent.output_tokens

@@ -75,7 +75,7 @@ def run_evaluation(workspace: Workspace, names: Sequence[str], request: Request,
         with ledger.reading(built=False) as db:
             stored = current_evaluations(db, lambda of_format, model: of_format == format_name and model in names)
         results["gaps"] = gaps([*map(scores.regraded, evaluations)], [*map(scores.regraded, stored)])
-    results["spent"] = vars(models.meter.spent) | {"cached": models.counts["cached"]}
+    results["spent"] = vars(models.meter.spent) | {"cached": models.cached}
     return {"model": names[0], **results["models"][names[0]], **results} if len(names) == 1 else results
 
 

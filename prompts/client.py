@@ -4,6 +4,7 @@ import json
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 from hashlib import sha256
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any, Self
@@ -19,17 +20,22 @@ from schemas.settings import Model
 if TYPE_CHECKING:
     from prompts.endpoint import Endpoint
 
+PROBE: Prompt = [{"role": "user", "content": "Reply with OK."}]  # tells whether a server answers at all
+_MOST_FAILURES = 20  # before a model has answered any prompt but the probe
+
 
 class Models:
     """A workspace's models for one run: they share the cache, the budget and each address's back-off."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.meter = Meter(workspace.settings.budget)
-        self.counts: Counter[str] = Counter()  # replies: `cached`, `fresh`, and each fault
+        self.cached = 0  # replies that cost no call
         self._workspace = workspace
-        self._cache = ReplyCache(workspace.root / ".caremi" / "replies.sqlite")
+        self._cache = ReplyCache(workspace)
         self._health: defaultdict[str, Health] = defaultdict(Health)
         self._endpoints: dict[str, Endpoint] = {}
+        self._answering: set[str] = set()
+        self._failures: Counter[str] = Counter()
 
     def __enter__(self) -> Self:
         return self
@@ -46,13 +52,14 @@ class Models:
         model = model_named(self._workspace, name)
         bodies = [_body(model, prompt) for prompt in prompts]
         keys = [sha256(json.dumps([model.base_url.rstrip("/"), body, repeat]).encode()).hexdigest() for body in bodies]
-        replies = {key: _reply(stored) for key in set(keys) if (stored := self._cache.get(key))}
+        replies = {key: reply for key in set(keys) if (reply := _reply(self._cache.get(key)))}
+        if replies:
+            self._answering.add(name)
         due = {key: body for key, body in zip(keys, bodies, strict=True) if key not in replies}
-        self.counts.update(cached=len(keys) - len(due), fresh=len(due))
+        self.cached += len(keys) - len(due)
         advance(len(keys) - len(due))
         if due:
             replies |= self._send(name, model, due, advance)
-        self.counts.update(fault for key in keys if (fault := replies[key].fault))
         return [replies[key] for key in keys]
 
     def _send(
@@ -76,7 +83,7 @@ class Models:
             try:
                 while not stop.is_set():
                     key = waiting.get_nowait()
-                    replies[key] = self._call(self._endpoints[name], model, key, due[key], stop)
+                    replies[key] = self._settled(name, model, key, due[key], stop)
                     advance(1)
             except (Empty, Stopped):
                 pass
@@ -97,14 +104,43 @@ class Models:
             raise errors[0]
         return replies
 
-    def _call(self, endpoint: "Endpoint", model: Model, key: str, body: dict[str, Any], stop: threading.Event) -> Reply:
+    def _settled(self, name: str, model: Model, key: str, body: dict[str, Any], stop: threading.Event) -> Reply:
+        """A prompt is blamed only if it fails between two probes that are answered. An outage stops the run."""
+        endpoint = self._endpoints[name]
+        call = partial(self._call, endpoint, model, stop)
+
+        def probe() -> None:
+            if (probed := call(_body(model, PROBE), attempts=3)).fault == "failed":
+                raise endpoint.outage(probed)
+
+        if (reply := call(body, key=key)).fault == "failed":
+            probe()
+            if (reply := call(body, key=key, attempts=2)).fault == "failed":
+                probe()
+                self._failures[name] += 1
+                if name not in self._answering and self._failures[name] >= _MOST_FAILURES:
+                    raise endpoint.outage(reply)
+                return reply
+        self._answering.add(name)
+        return reply
+
+    def _call(
+        self,
+        endpoint: "Endpoint",
+        model: Model,
+        stop: threading.Event,
+        body: dict[str, Any],
+        key: str | None = None,
+        attempts: int | None = None,
+    ) -> Reply:
         expected, actual = estimate(model, [body["messages"]], model.max_tokens or TYPICAL_REPLY), Spend()
         self.meter.reserve(expected)
         try:
-            answer = endpoint.complete(body, stop)
+            answer = endpoint.complete(body, stop, attempts)
             if isinstance(answer, Reply):
                 return answer
-            self._cache.put(key, answer)
+            if key:
+                self._cache.put(key, answer)
             completion = Completion.model_validate_json(answer)
             reply, usage = completion.reply(), completion.usage
             read = (usage and usage.prompt_tokens) or expected.input_tokens
@@ -134,5 +170,6 @@ def _body(model: Model, prompt: Prompt) -> dict[str, Any]:
     }
 
 
-def _reply(stored: str) -> Reply:
-    return Completion.model_validate_json(stored).reply()
+def _reply(stored: str | None) -> Reply | None:
+    completion = Completion.model_validate_json(stored) if stored else None
+    return completion.reply() if completion and completion.is_finished else None

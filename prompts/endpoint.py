@@ -9,14 +9,13 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import openai
-from pydantic import ValidationError
 
 from prompts.health import Health, Stopped
-from prompts.replies import Completion, Reply
+from prompts.replies import Completion, Reply, whole_characters
 from schemas.errors import CaremiError
 from schemas.settings import Model
 
-ATTEMPTS = 10
+ATTEMPTS, TIMEOUTS = 10, 2  # a call that times out may be paid for all the same
 FIRST_WAIT, LONGEST_WAIT, LONGEST_PAUSE = 0.1, 8, 120  # seconds
 _NO_QUOTA = re.compile("insufficient.(?:quota|balance)|exceeded your current quota|billing|arrearage|余额|欠费", re.I)
 _FILTERED = re.compile("content.?(?:filter|policy|management)|data.?inspection|content exists risk|敏感", re.I)
@@ -45,36 +44,44 @@ class Endpoint:
     def close(self) -> None:
         self._openai.close()
 
-    def complete(self, body: dict[str, Any], stop: threading.Event) -> str | Reply:
-        """The completion as JSON, or else the fault."""
-        began, trouble = time.monotonic(), ""
-        for attempt in range(ATTEMPTS):
-            wait = min(FIRST_WAIT * 2**attempt, LONGEST_WAIT) * random.uniform(0.5, 1)
+    def complete(self, body: dict[str, Any], stop: threading.Event, attempts: int | None = None) -> str | Reply:
+        """The completion as JSON, or else the fault. `failed` may be the prompt's doing or the server's."""
+        tried = timeouts = 0
+        while True:
+            began, wait = time.monotonic(), min(FIRST_WAIT * 2**tried, LONGEST_WAIT) * random.uniform(0.5, 1)
             while (pause := self._health.resume_at - time.monotonic()) > 0 and not stop.wait(pause):
                 pass
             if stop.is_set():
                 raise Stopped
+            sent = {new: value for name, value in body.items() if (new := self._renamed.get(name, name))}
+            tried += 1
             try:
-                sent = {new: value for name, value in body.items() if (new := self._renamed.get(name, name))}
-                completion = Completion.model_validate(
-                    self._openai.post("/chat/completions", body=sent, cast_to=object)
-                )
-                self._health.answered_at, self._health.refusals = time.monotonic(), 0
-                return completion.model_dump_json(exclude_none=True)
+                received = self._openai.post("/chat/completions", body=sent, cast_to=object)
+                completion = Completion.model_validate(whole_characters(received))
+                if completion.is_finished:
+                    self._health.answered_at = time.monotonic()
+                    return completion.model_dump_json(exclude_none=True)
+                trouble = "broke off its reply"
             except openai.APIStatusError as error:
                 trouble = self._told(error)
                 if final := self._final(error, trouble, sent, wait):
                     return final
-            except openai.APIConnectionError as error:
-                trouble = "timed out" if isinstance(error, openai.APITimeoutError) else "cannot be reached"
-                if not self._health.answered_at and attempt >= 4:
-                    break
-            except (ValidationError, ValueError):
+                if error.status_code == 429 and self._health.answered_at > began:
+                    tried -= 1  # others got through, so its turn will come
+            except openai.APITimeoutError:
+                trouble, timeouts = f"sent nothing for {self._model.timeout:g} s", timeouts + 1
+            except openai.APIConnectionError:
+                trouble = "cannot be reached"
+                tried += not self._health.answered_at  # a wrong address is told sooner
+            except (ValueError, RecursionError):
                 trouble = "sent something that is not a chat completion"
-            stop.wait(wait if attempt < ATTEMPTS - 1 else 0)
-        if self._health.answered_at < began and (not trouble.startswith("answered 5") or self._is_hopeless()):
-            raise self._error(trouble, "Check the server and base_url, then run this again. Replies so far are kept.")
-        return Reply("", fault="failed", detail=trouble)
+            if tried >= (attempts or ATTEMPTS) or timeouts >= (1 if attempts else TIMEOUTS):
+                return Reply("", fault="failed", detail=trouble)
+            stop.wait(wait)
+
+    def outage(self, failed: Reply) -> CaremiError:
+        checked = "the server and its settings, `base_url`, `timeout` and `extra_body` among them"
+        return self._error(failed.detail, f"Check {checked}, then run this again. Replies so far are kept.")
 
     def _final(self, error: openai.APIStatusError, told: str, sent: dict[str, Any], wait: float) -> str | Reply | None:
         """What ends this call; None if it is worth another try."""
@@ -102,17 +109,10 @@ class Endpoint:
             if name in sent and name in told:
                 self._renamed[name] = instead
                 return None
-        if not self._health.answered_at and self._is_hopeless():
-            raise self._error(told, "Check its settings, `extra_body` among them.")
         return Reply("", fault="failed", detail=told)
 
-    def _is_hopeless(self) -> bool:
-        """One prompt may be at fault. Several, with no answer between them, point to the server."""
-        self._health.refusals += 1
-        return self._health.refusals >= 5
-
     def _told(self, error: openai.APIStatusError) -> str:
-        text = " ".join(str(error.body or "").split())
+        text = " ".join(str(error.body or "").encode(errors="replace").decode().split())
         return f"answered {error.status_code}: {text.replace(self._key, '***') if self._key else text}"[:400]
 
     def _error(self, trouble: str, remedy: str) -> CaremiError:

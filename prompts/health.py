@@ -13,4 +13,3 @@ class Health:
 
     resume_at: float = 0
     answered_at: float = 0
-    refusals: int = 0  # calls given up since the last answer

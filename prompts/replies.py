@@ -15,6 +15,13 @@ Prompt = Sequence[Message]
 _THOUGHT_ENDS = re.compile("</(?:think|thinking|reasoning)>")
 _THOUGHT_BEGINS = re.compile(r"\s*<(?:think|thinking|reasoning)>")
 _MOST_OBJECTS = 200
+# Servers that are stopping or overloaded send the start of a reply with status 200, and one of these reasons.
+_BROKEN_OFF = ("abort", "error", "network_error", "insufficient_system_resource")
+
+
+def whole_characters(value: object) -> Any:
+    """JSON can spell half of a character, which no file or ledger can hold. It becomes a question mark."""
+    return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
 
 
 class Reply(NamedTuple):
@@ -31,7 +38,7 @@ class Reply(NamedTuple):
                 break
             try:
                 value, position = json.JSONDecoder(strict=False).raw_decode(self.text, start)
-                found = shape.model_validate(value)
+                found = shape.model_validate(whole_characters(value))
             except ValidationError:
                 continue
             except (ValueError, RecursionError):
@@ -59,6 +66,10 @@ class Usage(BaseModel):
 class Completion(BaseModel):
     choices: list[_Choice] = Field(min_length=1)
     usage: Usage | None = None
+
+    @property
+    def is_finished(self) -> bool:
+        return self.choices[0].finish_reason not in _BROKEN_OFF
 
     def reply(self) -> Reply:
         message, finish = self.choices[0].message, self.choices[0].finish_reason

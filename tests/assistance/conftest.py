@@ -7,6 +7,7 @@ import pytest
 
 import caremi
 from prompts import endpoint
+from prompts.client import PROBE
 
 ROWS = [
     ("硫酸镁中毒时首选的解毒药是（　　）。", "葡萄糖酸钙", "纳洛酮", "鱼精蛋白", "亚甲蓝"),
@@ -119,6 +120,8 @@ class Assisted:
         return [call for call in self.server.calls if call.prompt.startswith(OPENINGS[step])]
 
     def _reply(self, call):
+        if call.body["messages"] == PROBE:
+            return "OK"
         step = next(step for step, opening in OPENINGS.items() if call.prompt.startswith(opening))
         reply = self.scripts[step](call.prompt)
         return json.dumps(reply, ensure_ascii=False) if isinstance(reply, dict) else reply

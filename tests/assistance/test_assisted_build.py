@@ -173,6 +173,15 @@ def test_a_cap_leaves_the_ledger_alone_and_the_next_run_goes_on(assisted, run):
     assert len(assisted.server.calls) == 4
 
 
+def test_a_build_that_goes_on_after_an_outage_pays_for_no_bad_reply_twice(assisted):
+    assisted.scripts |= {"reword": lambda prompt: "好的", "harmless": lambda prompt: Raw(402)}
+    with pytest.raises(caremi.CaremiError, match="quota"):
+        assisted.build(reword="a", harmless="a")
+    assisted.scripts = assisted.usual
+    assisted.build(reword="a", harmless="a")
+    assert (assisted.asked("reword"), assisted.stage("reword")["dropped"]) == ([], {"unanswered_unreadable": 1})
+
+
 def test_with_no_step_a_build_does_without_openai(assisted):
     assisted.configure(panel=[])
     code = "import sys, caremi; caremi.build(sys.argv[1]); assert not {'openai', 'assistance'} & sys.modules.keys()"

@@ -71,7 +71,7 @@ def test_a_hopeless_run_stops_at_once(ask, model_server, monkeypatch, answer, re
     server = model_server(lambda call: answer)
     with pytest.raises(CaremiError, match=remedy) as stopped:
         ask(server, 100, api_key_env="MY_KEY", concurrency=2)
-    assert len(server.calls) <= 6
+    assert len(server.calls) <= 4
     assert "sk-secret" not in str(stopped.value)
 
 
@@ -88,6 +88,23 @@ def test_one_prompt_that_always_fails_is_counted_and_not_cached(ask, model_serve
     assert [reply.fault for reply in ask(server, 3, concurrency=1)] == [None, "failed", None]
     server.script = lambda call: "好"
     assert [reply.fault for reply in ask(server, 3)] == [None] * 3
+
+
+def test_prompts_that_fail_do_not_stop_a_server_that_answers_others(ask, model_server):
+    server = model_server(lambda call: Raw(400) if call.prompt.startswith("q") and call.prompt != "q0" else "好")
+    for _ in range(2):  # the second time, nothing is due but what failed
+        assert [reply.fault for reply in ask(server, 25, concurrency=1)] == [None] + ["failed"] * 24
+
+
+def test_a_server_that_answers_only_the_probe_stops_the_run(ask, model_server):
+    with pytest.raises(CaremiError, match="answered 400"):
+        ask(model_server(lambda call: Raw(400) if call.prompt.startswith("q") else "好"), 25)
+
+
+def test_half_a_character_costs_no_second_call(ask, model_server):
+    server = model_server(lambda call: '好\ud83d {"verdict": "\\ud83d"}')
+    (reply,) = ask(server)
+    assert (reply.text[:2], reply.parsed(Verdict).verdict, len(server.calls)) == ("好?", "?", 1)
 
 
 def test_retry_after_pauses_every_call(ask, model_server):
