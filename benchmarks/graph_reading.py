@@ -1,10 +1,10 @@
 """Time and peak memory of the graph readers, on generated files in the real layouts.
 
     python benchmarks/graph_reading.py cpubmed 460000 4600000
-    python benchmarks/graph_reading.py bios 1000000 10000000
+    python benchmarks/graph_reading.py bios 10000000 100000000
 
 Sizes are relation rows. BIOS gets 0.46 terms for each, as its third release has. Every size is read in a fresh process,
-and the files are deleted afterwards.
+and the files (7 GB for the whole of BIOS) are deleted afterwards.
 """
 
 import argparse
@@ -23,16 +23,18 @@ from questions.topic import Topic
 
 # One concept in `share` is on the topic. One line in 10,000 is broken.
 NAMES = """
-CREATE MACRO han(seed) AS chr((19968 + hash(seed) % 3000)::INT);
 CREATE MACRO pick(seed, size) AS (hash(seed) % size)::BIGINT;
+CREATE MACRO han(seed) AS getvariable('common')[pick(seed, 3000) + 1];
 CREATE MACRO name(id, share) AS
     if(id % share = 0, '妊娠期', '慢性') || han(id * 3) || han(id * 3 + 1) || han(id * 3 + 2) || '综合征';
-CREATE MACRO cid(id) AS 'CN' || lpad(id::TEXT, 8, '0');
+CREATE MACRO cid(id) AS 'CN' || (10000000 + id);
 """
 
 
 def generate(format: str, rows: int, folder: Path) -> None:
     db = duckdb.connect(config={"memory_limit": "1GB"})
+    common = [bytes([0xB0 + i // 94, 0xA1 + i % 94]).decode("gb2312") for i in range(3000)]
+    db.execute("SET VARIABLE common = ?", [common])
     db.execute("SET enable_progress_bar = false;" + NAMES)
 
     def write(name: str, count: int, line: str) -> None:
@@ -60,12 +62,12 @@ def generate(format: str, rows: int, folder: Path) -> None:
     write("RelationTriplets.txt", rows, f"concat_ws('|', 'R' || i, {head}, 'x', i % 6, {relation}, {tail}, 'x')")
 
 
-def measure(format: str, folder: Path, topic: str) -> tuple[float, float, int, int]:
-    start = time.perf_counter()
+def measure(format: str, folder: Path, topic: str) -> tuple[float, float, float, int, int]:
+    start, cpu = time.perf_counter(), time.process_time()
     graph = read_graph(sorted(folder.iterdir()), format, format, Topic.load(topic))
-    seconds = time.perf_counter() - start
+    seconds, cpu = time.perf_counter() - start, time.process_time() - cpu
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10))
-    return seconds, peak, len(graph.triples), sum(drop.rows for drop in graph.unreadable + graph.off_topic)
+    return seconds, cpu, peak, len(graph.triples), sum(drop.rows for drop in graph.unreadable + graph.off_topic)
 
 
 def main() -> None:
@@ -74,7 +76,7 @@ def main() -> None:
     parser.add_argument("sizes", type=int, nargs="+")
     parser.add_argument("--topic", default="maternity")
     options = parser.parse_args()
-    print("| Rows | Files, MB | Kept | Seconds | Against the first | Peak, MB |\n|---|---|---|---|---|---|")
+    print("| Rows | Files, MB | Kept | Seconds | Against the first | CPU seconds | Peak, MB |\n" + "|---" * 7 + "|")
     first = None
     for rows in options.sizes:
         pool = ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1)
@@ -82,11 +84,12 @@ def main() -> None:
             folder = Path(name)
             pool.submit(generate, options.format, rows, folder).result()
             size = sum(path.stat().st_size for path in folder.iterdir()) >> 20
-            seconds, peak, kept, dropped = pool.submit(measure, options.format, folder, options.topic).result()
+            seconds, cpu, peak, kept, dropped = pool.submit(measure, options.format, folder, options.topic).result()
         if kept + dropped != rows:
             sys.exit(f"{rows:,} rows went in, but {kept + dropped:,} came out.")
         first = first or seconds
-        print(f"| {rows:,} | {size:,} | {kept:,} | {seconds:.1f} | {seconds / first:.1f}x | {peak:,.0f} |", flush=True)
+        times = f"{seconds:.1f} | {seconds / first:.1f}x | {cpu:.1f}"
+        print(f"| {rows:,} | {size:,} | {kept:,} | {times} | {peak:,.0f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,20 +1,23 @@
 """BIOS, whose relations join concept ids that other files give names and types to."""
 
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from inputs.layouts import BiosRole
 from knowledge_graphs.readers.bios_files import Release, layout_of
-from knowledge_graphs.readers.relations import CONTEXT_RELATIONS, SYNONYM, create_relations
+from knowledge_graphs.readers.relations import CONTEXT_RELATIONS, RELATIONS_TABLE, SYNONYM, add_relations
 from knowledge_graphs.readers.results import MAX_NAME, GraphRows, collect
-from knowledge_graphs.readers.scratch import Database, pour_lines
-from knowledge_graphs.readers.topical import create_topical
+from knowledge_graphs.readers.scratch import Database, count, line_blocks
+from knowledge_graphs.readers.topical import create_topical, refuse_if_too_many_names
 from questions.topic import Topic
 from schemas.errors import CaremiError
 
 # Concept ids are held as 64-bit hashes, which halves the tables. The odds of a collision among 22M are 1 in 75,000.
 _TABLES = """
 CREATE TABLE terms (cid UBIGINT, name TEXT, preferred BOOLEAN);
-CREATE TABLE edges (file SMALLINT, row UINTEGER, head UBIGINT, written TEXT, tail UBIGINT);
+CREATE TABLE near (file SMALLINT, row UINTEGER, head UBIGINT, relation TEXT, tail UBIGINT, subtopic TEXT);
+CREATE TABLE family (head UBIGINT, relation TEXT, tail UBIGINT);
 CREATE TABLE faults (file SMALLINT, row UINTEGER, reason TEXT, found TEXT);
 CREATE TABLE types (cid UBIGINT, id TEXT, name TEXT);
 CREATE TABLE relation_names (id TEXT, lang TEXT, name TEXT);
@@ -23,48 +26,57 @@ CREATE MACRO best_name(name, preferred) AS arg_min(name, (NOT preferred, length(
 CREATE MACRO chinese_name(name, lang) AS arg_min(name, (lang != 'CHS', name));
 """
 
+# OFFSET 0 keeps DuckDB from pushing a filter down, which would split the line again for each field that it tests.
 _NAMES = "SELECT {id}, upper({lang}), {name} FROM {fields} WHERE {name} != ''"
-_SELECTS: dict[BiosRole, str] = {
-    "terms": f"""SELECT hash({{cid}}), {{str}} AS name, coalesce(upper({{tty}}) = 'PT', false) FROM {{fields}}
-        WHERE upper({{lang}}) = 'CHS' AND length(name) BETWEEN 1 AND {MAX_NAME} AND NOT is_damaged(name)""",
-    "types": "SELECT hash({cid}) AS cid, {sty}, {name} FROM {fields} WHERE hash({cid}) IN (FROM ends)",
-    "relation_names": _NAMES,
-    "type_names": _NAMES,
+_LOADS: dict[BiosRole, str] = {
+    "terms": f"""INSERT INTO terms FROM (
+            SELECT hash({{cid}}), {{str}} AS name, coalesce(upper({{tty}}) = 'PT', false) FROM {{fields}}
+            WHERE upper({{lang}}) = 'CHS' OFFSET 0
+        ) WHERE length(name) BETWEEN 1 AND {MAX_NAME} AND NOT is_damaged(name)""",
+    "types": "INSERT INTO types SELECT hash({cid}), {sty}, {name} FROM {fields} WHERE hash({cid}) IN (FROM ends)",
+    "relation_names": f"INSERT INTO relation_names {_NAMES}",
+    "type_names": f"INSERT INTO type_names {_NAMES}",
+    "relations": """CREATE OR REPLACE TABLE block AS
+        SELECT {file} AS file, row, hash(head) AS head, written, hash(tail) AS tail, reason,
+            CASE WHEN reason NOT NULL THEN line[:200] END AS found
+        FROM (
+            SELECT row, line, {head} AS head, {rel} AS written, {tail} AS tail,
+                CASE WHEN len(f) != {width} THEN 'wrong_field_count'
+                    WHEN head = '' OR tail = '' OR written = '' THEN 'empty_field'
+                    WHEN is_damaged(line) THEN 'damaged_text' END AS reason
+            FROM {fields}
+        )""",
 }
 
-# A bad row keeps its reason and text in `written`, and has no head, so that the file is split only once.
-_RELATIONS = """
-SELECT {file}, row, CASE WHEN reason IS NULL THEN hash(head) END, coalesce(reason || ' ' || line[:200], rel), hash(tail)
-FROM (
-    SELECT row, line, {head} AS head, {rel} AS rel, {tail} AS tail,
-        CASE WHEN len(f) != {width} THEN 'wrong_field_count'
-            WHEN '' IN (head, rel, tail) THEN 'empty_field'
-            WHEN is_damaged(line) THEN 'damaged_text' END AS reason
-    FROM {fields}
-)"""
-
-_FAULTS = """
-INSERT INTO faults
-SELECT file, row, split_part(written, ' ', 1), written[strpos(written, ' ') + 1:] FROM edges WHERE head IS NULL
-UNION ALL
-SELECT file, row, 'unknown_relation', written FROM edges ANTI JOIN relations USING (written) WHERE head NOT NULL"""
-
-_NEAR = f"""
-CREATE VIEW forward AS
-SELECT file, row, if(flipped, tail, head) AS head, name AS relation, if(flipped, head, tail) AS tail
-FROM edges JOIN relations USING (written) WHERE edges.head NOT NULL;
-
+_ON_TOPIC = """
 CREATE TABLE on_topic AS
 SELECT cid, subtopic FROM (
     SELECT cid, best_name(name, preferred) AS name FROM terms
     WHERE cid IN (SELECT cid FROM terms SEMI JOIN topical USING (name)) GROUP BY cid
-) JOIN topical USING (name);
+) JOIN topical USING (name)"""
 
-CREATE TABLE near AS
-SELECT forward.*, coalesce(h.subtopic, t.subtopic) AS subtopic
-FROM forward LEFT JOIN on_topic h ON head = h.cid LEFT JOIN on_topic t ON tail = t.cid
-WHERE h.cid NOT NULL OR t.cid NOT NULL;
+# Of 100M relations, only those that can matter outlast their block. The rest would have to be spilled to disk.
+_SORT_BLOCK = f"""
+INSERT INTO faults SELECT file, row, reason, found FROM block WHERE reason NOT NULL;
 
+INSERT INTO near
+SELECT file, row, if(flipped, tail, head), name, if(flipped, head, tail),
+    if(flipped, coalesce(of_tail, of_head), coalesce(of_head, of_tail))
+FROM (
+    SELECT block.*, h.subtopic AS of_head, t.subtopic AS of_tail
+    FROM block LEFT JOIN on_topic h ON head = h.cid LEFT JOIN on_topic t ON tail = t.cid
+    WHERE reason IS NULL AND (h.cid NOT NULL OR t.cid NOT NULL)
+) JOIN relations USING (written);
+
+INSERT INTO family
+SELECT if(flipped, tail, head), name, if(flipped, head, tail)
+FROM block JOIN relations USING (written) WHERE reason IS NULL AND name IN {CONTEXT_RELATIONS}"""
+
+_UNNAMED = "FROM block ANTI JOIN relations USING (written) WHERE reason IS NULL"
+_UNKNOWN_RELATIONS = f"""
+INSERT INTO faults SELECT file, row, if(trim(written) = '', 'empty_field', 'unknown_relation'), written {_UNNAMED}"""
+
+_NAME_THE_ENDS = """
 CREATE TABLE nameless AS
 SELECT cid FROM (SELECT head AS cid FROM near UNION SELECT tail FROM near) ANTI JOIN terms USING (cid);
 
@@ -74,9 +86,8 @@ DELETE FROM near WHERE head IN (FROM nameless) OR tail IN (FROM nameless);
 
 CREATE TABLE ends AS SELECT head AS cid FROM near UNION SELECT tail FROM near;
 
-CREATE TABLE kinds AS
-SELECT DISTINCT head, relation, tail FROM forward
-WHERE relation IN {CONTEXT_RELATIONS} AND (head IN (FROM ends) OR tail IN (FROM ends));
+CREATE TABLE kinds AS SELECT DISTINCT * FROM family WHERE head IN (FROM ends) OR tail IN (FROM ends);
+DROP TABLE family;
 
 CREATE TABLE names AS
 SELECT cid, best_name(name, preferred) AS name FROM terms
@@ -103,42 +114,50 @@ def read_bios(db: Database, release: Release, source: str, topic: Topic) -> Grap
     # Every layout is checked before the first long read.
     layouts = {path: layout_of(path, role) for role, paths in release.items() for path in paths}
 
-    def load(role: BiosRole, table: str, select: str) -> list[int]:
-        totals = []
+    def blocks(role: BiosRole) -> Iterator[tuple[int, int]]:
+        """Load each block of the role's files, and give the file's number and the block's rows."""
         for file, path in enumerate(release.get(role, [])):
             layout = layouts[path]
-            sql = {
-                name: layout.field(name)
-                for name in ("cid", "str", "tty", "lang", "sty", "id", "name", "head", "rel", "tail")
-            }
-            fields = "(SELECT *, fields(line, $separator) AS f FROM lines)"
-            insert = f"INSERT INTO {table} {select.format(fields=fields, file=file, width=layout.width, **sql)}"
-            totals.append(pour_lines(db, path, insert, {"separator": layout.separator}, layout.skip))
-        return totals
+            names = ("cid", "str", "tty", "lang", "sty", "id", "name", "head", "rel", "tail")
+            fields = "(SELECT *, fields(line, $separator) AS f FROM lines OFFSET 0)"
+            sql = _LOADS[role].format(
+                fields=fields, file=file, width=layout.width, **{n: layout.field(n) for n in names}
+            )
+            for rows in line_blocks(db, path, layout.skip):
+                db.execute(sql, {"separator": layout.separator})
+                yield file, rows
 
-    db.execute(_TABLES)
-    for role in ("relation_names", "type_names", "terms"):
-        load(role, role, _SELECTS[role])
-    if not db.execute("FROM terms LIMIT 1").fetchall():
+    db.execute(RELATIONS_TABLE + _TABLES)
+    for _ in chain(blocks("relation_names"), blocks("type_names"), blocks("terms")):
+        if topic.terms is None:
+            refuse_if_too_many_names(count(db, "terms"), release["terms"][0])
+    if not count(db, "terms"):
         remedy = "Download a release with Chinese terms: their language field is CHS."
         raise CaremiError("This file has no Chinese terms.", remedy, release["terms"][0])
-    totals = load("relations", "edges", _RELATIONS)
-    _name_relations(db, release["relations"][0])
-    db.execute(_FAULTS)
-    create_topical(db, "SELECT name FROM terms", topic)
-    db.execute(_NEAR)
-    load("types", "types", _SELECTS["types"])
+    create_topical(db, "SELECT name FROM terms", topic, release["terms"][0])
+    db.execute(_ON_TOPIC)
+    totals = _sort_relations(db, blocks("relations"), release["relations"])
+    db.execute(_NAME_THE_ENDS)
+    list(blocks("types"))
     db.execute(_RESULTS)
-    return collect(
-        db, release["relations"], totals, source, "off_topic" if topic.terms is not None else "no_chinese_name"
-    )
+    rest = "off_topic" if topic.terms is not None else "no_chinese_name"
+    return collect(db, release["relations"], totals, source, rest)
 
 
-def _name_relations(db: Database, path: Path) -> None:
+def _sort_relations(db: Database, blocks: Iterator[tuple[int, int]], files: list[Path]) -> list[int]:
+    """Fill `near`, `family` and `faults`, and count each file's rows."""
     names = dict(db.execute("SELECT id, chinese_name(name, lang) FROM relation_names GROUP BY id").fetchall())
-    written = [row[0] for row in db.execute("SELECT DISTINCT written FROM edges WHERE head NOT NULL").fetchall()]
-    spellings = {text: names.get(text, text) for text in written if text in names or not text.isdigit()}
-    if written and not spellings:
-        remedy = "Put this release's RelationNames.txt in the same folder."
-        raise CaremiError("Relations are given by number, and nothing names those numbers.", remedy, path)
-    create_relations(db, spellings)
+    totals = [0] * len(files)
+    for file, rows in blocks:
+        totals[file] += rows
+        if new := {text: text.strip() for (text,) in db.execute(f"SELECT DISTINCT written {_UNNAMED}").fetchall()}:
+            named = {
+                text: names.get(key, key) for text, key in new.items() if key in names or (key and not key.isdigit())
+            }
+            add_relations(db, named)
+            db.execute(_UNKNOWN_RELATIONS)
+        db.execute(_SORT_BLOCK)
+        if new and not names and not count(db, "relations"):
+            remedy = "Put this release's RelationNames.txt in the same folder."
+            raise CaremiError("Relations are given by number, and nothing names those numbers.", remedy, files[file])
+    return totals

@@ -44,8 +44,9 @@ class Layout(NamedTuple):
     positions: dict[str, int]
 
     def field(self, name: str) -> str:
-        """SQL for a field of the split line `f`."""
-        return f"trim(f[{self.positions[name] + 1}])" if name in self.positions else "NULL::TEXT"
+        """SQL for a field of the split line `f`. Relations are few, and are trimmed once each, later."""
+        trim = "trim" if name in ("str", "name") else "" if name == "rel" else "code"
+        return f"{trim}(f[{self.positions[name] + 1}])" if name in self.positions else "NULL::TEXT"
 
 
 def find_release(paths: Sequence[Path]) -> Release:

@@ -1,15 +1,15 @@
 """Graphs whose rows hold the names themselves: CPubMed-KG, and a plain table of triples."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
 from inputs.layouts import TRIPLE_COLUMNS, glance, wrong_layout
 from inputs.tables import table_records
 from inputs.workbooks import is_workbook
-from knowledge_graphs.readers.relations import BIOS_RELATIONS, CONTEXT_RELATIONS, create_relations
-from knowledge_graphs.readers.results import MAX_NAME, GraphRows, collect
-from knowledge_graphs.readers.scratch import Database, create_text_table, pour_lines, top_lines
+from knowledge_graphs.readers.relations import BIOS_RELATIONS, CONTEXT_RELATIONS, RELATIONS_TABLE, add_relations
+from knowledge_graphs.readers.results import MAX_NAME, GraphRows, collect, refuse_if_too_broad
+from knowledge_graphs.readers.scratch import Database, count, create_text_table, line_blocks, top_lines
 from knowledge_graphs.readers.topical import create_topical
 from questions.topic import Topic
 from schemas.errors import CaremiError
@@ -64,21 +64,29 @@ WHERE relation IN {CONTEXT_RELATIONS} AND (head IN (FROM ends) OR tail IN (FROM 
 
 
 def read_named(db: Database, files: Sequence[Path], format: GraphFormat, source: str, topic: Topic) -> GraphRows:
-    db.execute(_EDGES)
-    totals = [_load(db, path, number, format) for number, path in enumerate(files)]
+    db.execute(RELATIONS_TABLE + _EDGES)
+    totals = [0] * len(files)
+    for number, path in enumerate(files):
+        for rows in _load(db, path, number, format):
+            totals[number] += rows
+            if topic.terms is None:  # every good row will be kept, so there is no need to read on
+                refuse_if_too_broad(count(db, "edges WHERE reason IS NULL"), path)
+        if not totals[number]:
+            raise CaremiError("This file holds no triples.", "Add some, or leave it out of `path`.", path)
     written = db.execute("SELECT DISTINCT relation FROM edges WHERE reason IS NULL").fetchall()
-    create_relations(db, {relation: relation for (relation,) in written})
+    add_relations(db, {relation: relation for (relation,) in written})
     db.execute(_FORWARD)
     # In CPubMed-KG the head is always the subject. In BIOS's relations it may be either end: 叶酸 可治疗 妊娠期贫血.
     either_end = list(BIOS_RELATIONS) if format == "triples" else []
     names = "SELECT head AS name FROM forward" + (" UNION ALL SELECT tail FROM forward" if either_end else "")
-    create_topical(db, f"SELECT DISTINCT name FROM ({names})", topic)
+    create_topical(db, names, topic, files[0])
     db.execute(_KEPT, {"either_end": either_end})
     db.execute(_CONTEXT)
     return collect(db, files, totals, source)
 
 
-def _load(db: Database, path: Path, number: int, format: GraphFormat) -> int:
+def _load(db: Database, path: Path, number: int, format: GraphFormat) -> Iterator[int]:
+    """Add the file to `edges` a block at a time, and give each block's number of rows."""
     seen = glance(path)
     # A table without a header has no mark to know it by.
     fits = ("cpubmed",) if format == "cpubmed" else ("cpubmed", "triples", None)
@@ -87,25 +95,24 @@ def _load(db: Database, path: Path, number: int, format: GraphFormat) -> int:
     parameters = {"file": number, "typed": format == "cpubmed"}
     lines = top_lines(seen.text)
     if format == "cpubmed" and not is_workbook(path) and _is_as_published(lines):
-        return pour_lines(db, path, _INSERT.format(cells=_CELLS_OF_LINES), parameters, _header_lines(lines))
+        for rows in line_blocks(db, path, _header_lines(lines)):
+            db.execute(_INSERT.format(cells=_CELLS_OF_LINES), parameters)
+            yield rows
+        return
     try:
         records = table_records(path, TRIPLE_COLUMNS)
     except CaremiError as error:
         raise wrong_layout(path, format, seen, "it has neither the header nor three columns") from error
-    total = 0
     while batch := list(islice(records, _TABLE_BATCH)):
-        rows = [
+        cells = [
             (str(row), "", "", "", "", "", record.reason)
             if isinstance(record, Rejection)
             else (str(row), *(record.get(name, "") for name in TRIPLE_COLUMNS.aliases), None)
             for row, record in batch
         ]
-        create_text_table(db, "cells", ("row", "a", "b", "c", "a_type", "c_type", "fault"), rows)
+        create_text_table(db, "cells", ("row", "a", "b", "c", "a_type", "c_type", "fault"), cells)
         db.execute(_INSERT.format(cells=_CELLS_OF_TABLE), parameters)
-        total += len(batch)
-    if not total:
-        raise CaremiError("This file holds no triples.", "Add some, or leave it out of `path`.", path)
-    return total
+        yield len(batch)
 
 
 def _is_as_published(lines: list[str]) -> bool:

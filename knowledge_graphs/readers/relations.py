@@ -4,6 +4,7 @@ from inputs.script import simplified
 from inputs.tables import heading
 from knowledge_graphs.readers.scratch import Database, create_text_table
 
+RELATIONS_TABLE = "CREATE TABLE relations (written TEXT, name TEXT, flipped BOOLEAN);"
 SYNONYM = "同义词"
 CONTEXT_RELATIONS = (SYNONYM, "是一种", "病理分型")
 
@@ -39,8 +40,8 @@ def forward(spelling: str) -> tuple[str, bool]:
     return name, is_reverse != (bare != key)
 
 
-def create_relations(db: Database, spellings: dict[str, str]) -> None:
-    """The table `relations(written, name, flipped)`, from what the file writes and what that stands for."""
-    rows = [(written, *forward(spelling)) for written, spelling in spellings.items()]
-    create_text_table(db, "relations", ("written", "name", "flipped"), [(w, n, str(f)) for w, n, f in rows])
-    db.execute("ALTER TABLE relations ALTER flipped TYPE BOOLEAN")
+def add_relations(db: Database, spellings: dict[str, str]) -> None:
+    """Add to the table `relations(written, name, flipped)`, from what the file writes and what that stands for."""
+    rows = [(written, *map(str, forward(spelling))) for written, spelling in spellings.items()]
+    create_text_table(db, "spelt", ("written", "name", "flipped"), rows)
+    db.execute("INSERT INTO relations FROM spelt")

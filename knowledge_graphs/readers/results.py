@@ -17,6 +17,11 @@ MAX_TRIPLES = 2_000_000  # on the topic, from one source
 MAX_LISTED = 1000  # bad rows of one file and reason; the rest are counted together
 MAX_NAME = 1000  # characters
 
+NARROW_THE_TOPIC = (
+    'Set `topic` to "maternity", or to the path of a text file that lists the diseases to ask about, one on each line '
+    "(see docs/topic.md). To cover a whole graph, build it a field at a time, each in a workspace of its own."
+)
+
 EXPLANATIONS = {
     "wrong_field_count": "Fields are missing or left over",
     "bad_entity": "An end is not written as name@@type",
@@ -50,9 +55,7 @@ def collect(
     context(head, relation, tail)
     """
     kept = Counter(dict(db.execute("SELECT file, count(*) FROM kept GROUP BY file").fetchall()))
-    if kept.total() > MAX_TRIPLES:
-        cause = f"{kept.total():,} triples are on the topic, and the limit is {MAX_TRIPLES:,}."
-        raise CaremiError(cause, "Set `topic` to a narrower word list.", files[0])
+    refuse_if_too_broad(kept.total(), files[0])
     names = [path.name for path in files]
     plain = cache(simplified)
     context = {(plain(head), relation, plain(tail)) for head, relation, tail in db.execute("FROM context").fetchall()}
@@ -74,6 +77,11 @@ def collect(
         drops = rows.off_topic if reason == "off_topic" else rows.unreadable
         drops.append(Drop(Origin(source, names[file], 0), reason, f"{EXPLANATIONS[reason]}.", count))
     return rows
+
+
+def refuse_if_too_broad(triples: int, path: Path) -> None:
+    if triples > MAX_TRIPLES:
+        raise CaremiError(f"Over {MAX_TRIPLES:,} of this graph's triples are on the topic.", NARROW_THE_TOPIC, path)
 
 
 def _triples(db: Database, names: Sequence[str], source: str) -> list[Triple]:

@@ -1,7 +1,8 @@
 """A throwaway DuckDB database under a memory limit, and ways to pour files of any size and encoding into it."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
 
@@ -23,6 +24,7 @@ BLANK = " \t|\u3000\xa0\ufeff"
 
 _MACROS = """
 CREATE MACRO fields(line, mark) AS string_split(if(suffix(line, mark), rtrim(line, mark), line), mark);
+CREATE MACRO code(field) AS if(contains(field, ' '), trim(field), field); -- trim is slow, and ids seldom need it
 CREATE MACRO is_damaged(text) AS contains(text, chr(65533)) OR contains(text, chr(0));
 """
 
@@ -42,12 +44,23 @@ def scratch_database() -> Iterator[Database]:
                 ) from error
 
 
-def pour_lines(db: Database, path: Path, insert: str, parameters: Mapping[str, object], skip: int = 0) -> int:
-    """Run `insert` on each block of the file, as the table `lines(row, line)`, and count the rows.
+def line_blocks(db: Database, path: Path, skip: int = 0) -> Iterator[int]:
+    """Show each block of the file in turn as the table `lines(row, line)`, and give its number of rows.
 
     Blank lines, and the first `skip` of the others, are not rows. DuckDB's own CSV reader would not do: it refuses
     GB18030, and cannot number the rows it rejects.
     """
+    with closing(_blocks(path, skip)) as blocks, ThreadPoolExecutor(1) as reader:
+        # The next block is decoded while DuckDB works on this one.
+        coming = reader.submit(next, blocks, None)
+        while (block := coming.result()) is not None:
+            coming = reader.submit(next, blocks, None)
+            # Several batches, so that several threads can work.
+            db.register("lines", pa.Table.from_batches(block.to_batches(16_384), block.schema))
+            yield len(block)
+
+
+def _blocks(path: Path, skip: int) -> Generator[pa.Table, None, None]:
     last = -skip
     with open_text(path) as file:
         while block := file.read(BLOCK_CHARACTERS):
@@ -56,17 +69,17 @@ def pour_lines(db: Database, path: Path, insert: str, parameters: Mapping[str, o
             lines = lines.filter(pc.not_equal(pc.utf8_ltrim(lines, BLANK), ""))
             if len(block) - block.rfind("\n", 0, -1) > MAX_LINE + 2:
                 raise line_too_long(path, last + len(lines))
-            table = pa.table({"row": np.arange(last + 1, last + 1 + len(lines)), "line": lines}).slice(max(-last, 0))
-            # Several batches, so that several threads can work.
-            db.register("lines", pa.Table.from_batches(table.to_batches(16_384), table.schema))
-            db.execute(insert, parameters)
+            yield pa.table({"row": np.arange(last + 1, last + 1 + len(lines)), "line": lines}).slice(max(-last, 0))
             last += len(lines)
-    return max(last, 0)
 
 
 def top_lines(text: str) -> list[str]:
-    """The lines that `pour_lines` would count in the start of a file."""
+    """The lines that `line_blocks` would count in the start of a file."""
     return [line for line in text.split("\n") if line.strip(BLANK)]
+
+
+def count(db: Database, rows: str) -> int:
+    return int(db.execute(f"SELECT count(*) FROM {rows}").fetchall()[0][0])
 
 
 def create_text_table(db: Database, name: str, columns: Sequence[str], rows: Sequence[Sequence[str | None]]) -> None:

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 from opencc import OpenCC
 
 from inputs.script import simplified
-from knowledge_graphs.readers.scratch import Database, create_text_table
+from knowledge_graphs.readers.results import NARROW_THE_TOPIC
+from knowledge_graphs.readers.scratch import Database, count, create_text_table
 from language.folding import fold
 from questions.topic import Topic
 from schemas.errors import CaremiError
@@ -16,17 +18,20 @@ MAX_NAMES = 4_000_000
 _TERMS_PER_PATTERN = 1000
 
 
-def create_topical(db: Database, names: str, topic: Topic) -> None:
+def create_topical(db: Database, names: str, topic: Topic, path: Path) -> None:
     """The table `topical(name, subtopic)`, from a query that gives the column `name`."""
     patterns = [""] if topic.terms is None else _patterns(topic.terms)
     likely = " OR ".join("regexp_matches(name, ?)" for _ in patterns) or "false"
-    found = db.execute(f"SELECT DISTINCT name FROM ({names}) WHERE {likely} LIMIT {MAX_NAMES + 1}", patterns).fetchall()
-    if len(found) > MAX_NAMES:
-        raise CaremiError(
-            f"Over {MAX_NAMES:,} names in the graph match the topic.", "Set `topic` to a narrower word list."
-        )
+    db.execute(f"CREATE TABLE likely AS SELECT DISTINCT name FROM ({names}) WHERE {likely}", patterns)
+    refuse_if_too_many_names(count(db, "likely"), path)
+    found = db.execute("FROM likely").fetchall()
     rows = [(name, subtopic) for (name,) in found if isinstance(subtopic := topic.of_name(simplified(name)), str)]
     create_text_table(db, "topical", ("name", "subtopic"), rows)
+
+
+def refuse_if_too_many_names(names: int, path: Path) -> None:
+    if names > MAX_NAMES:
+        raise CaremiError(f"Over {MAX_NAMES:,} names in the graph match the topic.", NARROW_THE_TOPIC, path)
 
 
 def _patterns(terms: Sequence[str]) -> list[str]:

@@ -210,7 +210,7 @@ def test_a_wrong_file_stops_with_what_was_found(tmp_path, topic, format, files, 
 @pytest.mark.parametrize(
     ("module", "limit", "message"),
     [
-        (results, "MAX_TRIPLES", "2 triples are on the topic"),
+        (results, "MAX_TRIPLES", "Over 1 of this graph.s triples"),
         (topical, "MAX_NAMES", "names in the graph"),
         (scratch, "MAX_LINE", "A line is over"),
     ],
