@@ -3,7 +3,6 @@
 Usage: python benchmarks/build_and_refresh.py DATA
 """
 
-import json
 import os
 import shutil
 import sys
@@ -11,17 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from retrieval import measure
-from workspaces import real_workspace, running_prefect, timed
-
-import caremi
-
-
-def change_rows(path: Path, share: float) -> None:
-    rows = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
-    for row in rows[:: round(1 / share)]:
-        row["answer_idx"] = "A" if row["answer_idx"] != "A" else "B"
-        row["answer"] = row["options"][row["answer_idx"]]
-    path.write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows), encoding="utf-8")
+from workspaces import change_answers, questions_in, real_workspace, running_prefect, timed
 
 
 def copy_of(data: Path, folder: Path) -> Path:
@@ -34,8 +23,7 @@ def copy_of(data: Path, folder: Path) -> Path:
 def cold_build(data: Path, scratch: Path) -> None:
     folder = real_workspace(scratch / "cold", data, "all")
     cost = timed("build", "-w", folder, env=os.environ | {"XDG_CACHE_HOME": str(scratch / "empty")})
-    questions = sum(stage["out"] for stage in caremi.funnel(folder) if stage["stage"] == "screening")
-    print(f"cold build, no Prefect server, empty caches, {questions:,} questions: {cost}", flush=True)
+    print(f"cold build, no Prefect server, empty caches, {questions_in(folder):,} questions: {cost}", flush=True)
     reference = measure("jieba_rank_bm25", sorted((data / "textbooks").glob("*.txt")), data, 5779)
     print(f"the paper's retrieval alone takes {reference / cost.seconds:.0f} times as long as the whole build")
 
@@ -48,7 +36,7 @@ def refreshes(data: Path, scratch: Path, topic: str, env: dict[str, str]) -> Non
     document = "妊娠期应均衡膳食，并在医生指导下补充叶酸和铁剂。\n新生儿出生后应尽早开奶，按需哺乳。\n"
     for name, change in {
         "nothing changed": lambda: None,
-        "1% of exam rows changed": lambda: change_rows(data / "medqa/dev.jsonl", 0.01),
+        "1% of exam rows changed": lambda: change_answers(data / "medqa/dev.jsonl", 0.01),
         "one document added": lambda: (data / "textbooks/new.txt").write_text(document, encoding="utf-8"),
     }.items():
         change()

@@ -6,12 +6,15 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import psutil
 
+import caremi
 from expert_review.server.folder import ServiceFolder, listen, url_of
 from expert_review.server.processes import started
 from flows.engine import auth_string
@@ -22,18 +25,48 @@ CAREMI = Path(sys.executable).with_name("caremi")
 
 def real_workspace(folder: Path, data: Path, topic: str = "maternity") -> Path:
     """MedQA dev, the graph and the textbooks."""
+    sources = {"medqa": data / "medqa/dev.jsonl", "cpubmed": data / "graph/cmeie_as_cpubmed.txt"}
+    return workspace_of(folder, sources, data / "textbooks", topic)
+
+
+def workspace_of(folder: Path, sources: dict[str, Path], corpus: Path, topic: str) -> Path:
+    """`sources`: a path for each format."""
+
+    def table(key: str, value: str, path: Path) -> str:
+        return f'{{{key} = "{value}", path = {json.dumps(str(path.resolve()))}}}'
+
     folder.mkdir(parents=True, exist_ok=True)
-    exam, graph, books = (
-        json.dumps(str(data.resolve() / name))
-        for name in ("medqa/dev.jsonl", "graph/cmeie_as_cpubmed.txt", "textbooks")
-    )
     settings = f"""
         topic = "{topic}"
-        sources = [{{format = "medqa", path = {exam}}}, {{format = "cpubmed", path = {graph}}}]
-        corpora = [{{name = "textbook", path = {books}}}]
+        sources = [{", ".join(table("format", *source) for source in sources.items())}]
+        corpora = [{table("name", "textbook", corpus)}]
     """
     (folder / "caremi.toml").write_text(settings, encoding="utf-8")
     return folder
+
+
+def exam_workspace(folder: Path, data: Path, rows: int, topic: str) -> Path:
+    """MedQA dev over and over, with the textbooks. Each round's stems name another district, so none merge."""
+    real = [json.loads(line) for line in (data / "medqa/dev.jsonl").read_text("utf-8").splitlines()]
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "exam.jsonl").open("w", encoding="utf-8") as file:
+        for number in range(rows):
+            turn, place = divmod(number, len(real))
+            stem = f"{chr(0x5C71 + turn)}区{real[place]['question']}"
+            print(json.dumps(real[place] | {"question": stem}, ensure_ascii=False), file=file)
+    return workspace_of(folder, {"medqa": folder / "exam.jsonl"}, data / "textbooks", topic)
+
+
+def change_answers(exam: Path, share: float) -> None:
+    rows = [json.loads(line) for line in exam.read_text(encoding="utf-8").splitlines()]
+    for row in rows[:: round(1 / share)]:
+        row["answer_idx"] = "A" if row["answer_idx"] != "A" else "B"
+        row["answer"] = row["options"][row["answer_idx"]]
+    exam.write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows), encoding="utf-8")
+
+
+def questions_in(folder: Path) -> int:
+    return sum(stage["out"] for stage in caremi.funnel(folder) if stage["stage"] == "screening")
 
 
 @contextmanager
@@ -49,22 +82,36 @@ def running_prefect(data: Path) -> Iterator[dict[str, str]]:
 
 @dataclass(frozen=True)
 class Cost:
+    """Of a command and its child processes together."""
+
     seconds: float
-    peak_mb: float  # of the command and its child processes together
+    cpu_seconds: float
+    peak_mb: float
 
     def __str__(self) -> str:
-        return f"{self.seconds:.2f} s, {self.peak_mb:,.0f} MB"
+        return f"{self.seconds:.2f} s ({self.cpu_seconds:.2f} s of CPU), {self.peak_mb:,.0f} MB"
 
 
 def timed(*arguments: str | Path, env: dict[str, str] | None = None) -> Cost:
-    began, peak = time.perf_counter(), 0
-    process = psutil.Popen([CAREMI, *arguments], env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    while process.poll() is None:
-        try:
-            peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
-        except psutil.NoSuchProcess:
-            continue
-        time.sleep(0.05)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, process.args)
-    return Cost(time.perf_counter() - began, peak / 1e6)
+    began, cpu_before, peak = time.perf_counter(), _cpu_of_children(), 0
+    with TemporaryFile() as errors, ThreadPoolExecutor(1) as waiting:
+        process = psutil.Popen([CAREMI, *arguments], env=env, stdout=subprocess.DEVNULL, stderr=errors)
+        ended = waiting.submit(lambda: (process.communicate(), time.perf_counter())[1])
+        # Reading a large process's memory map is slow, so long commands are looked at less often.
+        while not wait([ended], timeout=min(0.5, 0.05 + (time.perf_counter() - began) / 50)).done:
+            with suppress(psutil.Error):
+                peak = max(peak, sum(map(_memory, [process, *process.children(recursive=True)])))
+        if process.returncode:
+            errors.seek(0)
+            raise RuntimeError(f"caremi {arguments[0]} ended with {process.returncode}: {errors.read().decode()}")
+    return Cost(ended.result() - began, _cpu_of_children() - cpu_before, peak / 1e6)
+
+
+def _memory(process: psutil.Process) -> int:
+    """PSS, which counts a page that processes share once. Only Linux has it."""
+    memory = process.memory_full_info()
+    return int(getattr(memory, "pss", memory.rss))
+
+
+def _cpu_of_children() -> float:
+    return os.times().children_user + os.times().children_system

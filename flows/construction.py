@@ -1,7 +1,7 @@
 """The steps from sources to candidates, in order."""
 
 from flows.exam_lane import finish_exams, merged_items
-from flows.graph_lane import graph_results
+from flows.graph_lane import finish_graph_facts, graph_facts
 from flows.job import Job
 from questions.repeats import repeats
 from schemas.construction import Construction, Result
@@ -11,7 +11,7 @@ from schemas.steps import Rejection
 def construct(job: Job) -> Construction:
     made = Construction()
     items = merged_items(job, made)
-    made.add(graph_results(job))
+    finish_graph_facts(job, graph_facts(job, made), made)
     finish_exams(job, items, made)
     if job.workspace.settings.assist.steps:
         from flows.assisting import assist

@@ -28,6 +28,10 @@ class Cluster:
     needs: Needs
     reports_to_prefect: bool  # every worker was started with this command's Prefect server
 
+    def size(self) -> int:
+        client: Any = self.tasks.client
+        return max(len(client.nthreads()), 1)
+
     def wait(self, future: Any) -> None:
         """Raises what the shard raised. Dask itself would wait for ever on a cluster that has lost its workers."""
         try:

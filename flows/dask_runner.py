@@ -1,8 +1,9 @@
 """Sends the batches of a step to a Dask cluster."""
 
 import pickle
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextvars import Context
+from functools import partial
 from typing import Any, TypeVar, cast
 
 from prefect import Flow, Task
@@ -12,10 +13,14 @@ from rich.progress import Progress
 
 from flows.dask_cluster import Cluster
 from flows.dask_worker import run_shard
+from flows.runner import ahead
 from flows.tasks import TaskRunner
 
 In = TypeVar("In")
 Out = TypeVar("Out")
+Send = Callable[[bytes], Callable[[], bytes]]  # sends a shard, and gives what waits for its result
+
+_AHEAD = 8  # shards for each worker
 
 
 class DaskRunner(TaskRunner):
@@ -23,37 +28,40 @@ class DaskRunner(TaskRunner):
         super().__init__(progress)
         self.cluster = cluster
 
-    def spread(self, name: str, step: Callable[[In], Out], batches: Sequence[In]) -> list[Out]:
-        shards = [pickle.dumps((self.cluster.needs, step, batch)) for batch in batches]
-        results = self._as_tasks(name, shards) if self.cluster.reports_to_prefect else self._as_calls(name, shards)
-        return [pickle.loads(result) for result in results]
+    def spread(self, name: str, step: Callable[[In], Out], batches: Sequence[In]) -> Iterator[Out]:
+        send = self._as_task(name) if self.cluster.reports_to_prefect else self._as_call(name)
+        shards = (pickle.dumps((self.cluster.needs, step, batch)) for batch in batches)
+        sent = ahead(_AHEAD * self.cluster.size(), map(send, shards))
+        return (pickle.loads(result()) for result in self.progress.track(sent, len(batches), description=name))
 
-    def _as_tasks(self, name: str, shards: list[bytes]) -> list[bytes]:
+    def _as_task(self, name: str) -> Send:
         """Each worker runs its shard as a Prefect task, and reports on it."""
         task = Task(run_shard, name=name, cache_policy=NO_CACHE, persist_result=False)
         # prefect-dask sends the whole context along, and the running flow and task hold what cannot travel.
         running, settings = cast(FlowRunContext, FlowRunContext.get()), get_settings_context()
-        flow_run = running.model_copy(update={"flow": Flow(run_shard, name=name)})
+        flow = Flow(run_shard, name=name)
 
-        def submit() -> list[Any]:
+        def submit(shard: bytes) -> Callable[[], bytes]:
+            flow_run = running.model_copy(update={"flow": flow})
             with _UnsentSettings(profile=settings.profile, settings=settings.settings), flow_run:
-                return [self.cluster.tasks.submit(task, {"shard": shard}) for shard in shards]
+                future = self.cluster.tasks.submit(task, {"shard": shard})
+            return partial(self._result, future, future.wrapped_future)
 
-        results = []
-        for future in self.progress.track(Context().run(submit), description=name):
-            self.cluster.wait(future.wrapped_future)
-            results.append(future.result())
-        return results
+        return partial(Context().run, submit)
 
-    def _as_calls(self, name: str, shards: list[bytes]) -> list[bytes]:
+    def _as_call(self, name: str) -> Send:
         """Workers need no Prefect server: each shard's task stays in this process, and waits for it."""
-
-        def result(future: Any) -> bytes:
-            self.cluster.wait(future)
-            return cast(bytes, future.result())
-
         client: Any = self.cluster.tasks.client
-        return self.each(name, result, [client.submit(run_shard, shard, pure=False) for shard in shards])
+
+        def submit(shard: bytes) -> Callable[[], bytes]:
+            future = client.submit(run_shard, shard, pure=False)
+            return partial(self.call, name, partial(self._result, future, future))
+
+        return submit
+
+    def _result(self, future: Any, in_dask: Any) -> bytes:
+        self.cluster.wait(in_dask)
+        return cast(bytes, future.result())
 
 
 class _UnsentSettings(SettingsContext):

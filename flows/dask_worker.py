@@ -13,7 +13,7 @@ from distributed import Worker, get_worker
 from flows.corpora import Corpora
 from flows.engine import NO_TELEMETRY
 from flows.fingerprints import topic_fingerprint
-from flows.runner import collect_seldom
+from flows.workers import collect_seldom
 from inputs.workspace import SETTINGS_FILE, Workspace
 from schemas.base import content_id
 from schemas.errors import CaremiError

@@ -5,15 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import cast
 
-from exams.merge import merge_items
-from exams.readers import read_exam
 from flows.finishing import finish_items
 from flows.job import Job, TopicSetting, load_topic
 from flows.memo import Memo
 from inputs.workspace import SETTINGS_FILE
 from questions.topic import CHINESE_TOPIC
 from schemas.base import content_id
-from schemas.construction import Construction, Result
+from schemas.construction import Construction, Drops, Result
 from schemas.errors import CaremiError
 from schemas.rows import ExamItem
 from schemas.settings import ExamFormat, Source
@@ -23,33 +21,45 @@ from schemas.steps import Drop, Rejection, Sifted
 def merged_items(job: Job, made: Construction) -> list[ExamItem]:
     exams = [(source, path) for source, paths in job.sources if not source.is_graph for path in paths]
     names = _distinct_names([path for _, path in exams])
-    items = made.keep("read", job.runner.each("Read exams", lambda exam: _read(*exam, names[exam[1]]), exams))
+    key = content_id(job.inputs.exams, *names.values())
+    items, drops = Memo(job.cache, "exam_rows", tuple[list[ExamItem], Drops]).one(
+        key, partial(_merged, job, exams, names)
+    )
+    made.drops += drops
+    _point_out_chinese_topic(job, drops, is_all_lost=not items)
+    return items
 
-    judge = partial(_subtopics, job.topic)
-    memo = Memo(job.cache, "topic", cast(type[str | Rejection], str | Rejection))
+
+def _merged(job: Job, exams: list[tuple[Source, Path]], names: dict[Path, str]) -> tuple[list[ExamItem], Drops]:
+    from exams.merge import merge_items  # loads networkx
+
+    made = Construction()
+    items = made.keep("read", job.runner.each("Read exams", lambda exam: _read(*exam, names[exam[1]]), exams))
     # Each worker would load the segmenter, which pays only for many rows.
-    subtopics = memo.many(_keys(job.inputs.topic, items), items, partial(job.runner.map, "Topic", judge, batch=10_000))
-    _point_out_chinese_topic(job, subtopics.count(CHINESE_TOPIC), len(items))
+    judge = partial(job.runner.map, "Topic", partial(_subtopics, job.topic), batch=10_000)
+    memo = Memo(job.cache, "topic", cast(type[str | Rejection], str | Rejection))
     on_topic = []
-    for item, subtopic in zip(items, subtopics, strict=True):
+    for item, subtopic in zip(items, memo.many(_keys(job.inputs.topic, items), items, judge), strict=True):
         if isinstance(subtopic, Rejection):
             made.drop("topic", [Drop(item.origins[0], *subtopic)])
         else:
             on_topic.append(item.model_copy(update={"subtopic": subtopic}))
-    return made.keep("merge", [job.runner.once("Merge exam items", partial(merge_items, on_topic))])
+    return made.keep("merge", [job.runner.once("Merge exam items", partial(merge_items, on_topic))]), made.drops
 
 
 def finish_exams(job: Job, items: list[ExamItem], made: Construction) -> None:
-    keys = _keys(content_id(job.inputs.topic, job.inputs.corpora, job.corpora.fingerprint), items)
+    keys = _keys(job.evidence_basis, items)
     work = partial(job.runner.map, "Exam statements, evidence and questions", partial(finish_items, job.corpora))
     results = Memo(job.cache, "exam_results", Result).many(keys, items, work)
     made.results += zip((item.origins for item in items), results, strict=True)
 
 
-def _point_out_chinese_topic(job: Job, missed: int, items: int) -> None:
+def _point_out_chinese_topic(job: Job, drops: Drops, is_all_lost: bool) -> None:
+    off_topic = [Rejection(drop.reason, drop.detail) for stage, drop in drops if stage == "topic"]
+    missed = off_topic.count(CHINESE_TOPIC)
     cause = f"The maternity topic has Chinese terms only, so it leaves out {missed:,} items in other languages."
     remedy = 'Set topic = "all", or the path of a word list in their language.'
-    if missed and missed == items and not any(source.is_graph for source, _ in job.sources):
+    if is_all_lost and 0 < missed == len(off_topic) and not any(source.is_graph for source, _ in job.sources):
         raise CaremiError(cause, remedy, job.workspace.root / SETTINGS_FILE)
     if missed:
         job.runner.progress.console.out(f"{cause} {remedy}", highlight=False)
@@ -79,6 +89,8 @@ def _distinct_names(paths: list[Path]) -> dict[Path, str]:
 
 
 def _read(source: Source, path: Path, name: str) -> Sifted[ExamItem]:
+    from exams.readers import read_exam
+
     read = read_exam(path, cast(ExamFormat, source.format), source.name)
     if name == path.name:
         return read

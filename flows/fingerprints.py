@@ -1,14 +1,13 @@
 """Digests of a build's inputs, by which a run knows what it may reuse."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
-from hashlib import file_digest
 from importlib.metadata import version
 from pathlib import Path
 from typing import Self
 
+from inputs.digests import code_digest, digest
 from inputs.workspace import Workspace
 from schemas.base import content_id
 from schemas.settings import Source
@@ -34,6 +33,7 @@ _AFTER_THE_BUILD = {"review", "release", "services", "refresh", "schedules", "bu
 @dataclass(frozen=True)
 class Fingerprints:
     topic: str  # with the rules
+    exams: str
     graphs: str
     templates: str
     corpora: str
@@ -44,14 +44,14 @@ class Fingerprints:
         settings = workspace.settings
         topic = topic_fingerprint(settings.topic, workspace.root)
         sources = {source: _source(workspace, source) for source in settings.sources}
-        graphs = content_id(topic, *(digest for source, digest in sources.items() if source.is_graph))
+        exams = content_id(topic, *(files for source, files in sources.items() if not source.is_graph))
+        graphs = content_id(topic, *(files for source, files in sources.items() if source.is_graph))
         templates = _files([workspace.root / "relations.toml"])
         prompts = _files(sorted(workspace.root.glob("prompts/*.*")))
         corpora = content_id(*(_files(workspace.files(corpus.path)) for corpus in settings.corpora))
         stated = settings.model_dump_json(exclude={*_AFTER_THE_BUILD, "cluster"})
-        return cls(
-            topic, graphs, templates, corpora, content_id(topic, templates, prompts, corpora, stated, *sources.values())
-        )
+        everything = content_id(exams, graphs, templates, prompts, corpora, stated)
+        return cls(topic, exams, graphs, templates, corpora, everything)
 
 
 def topic_fingerprint(topic: str, root: Path) -> str:
@@ -73,15 +73,12 @@ def _files(paths: Iterable[Path]) -> str:
 
 
 def _content(path: Path) -> str:
-    with path.open("rb") as file:
-        seen = os.fstat(file.fileno())
-        if seen.st_size > _LARGE:
-            return f"{seen.st_size} {seen.st_ino} {seen.st_mtime_ns} {seen.st_ctime_ns}"
-        return file_digest(file, "sha256").hexdigest()
+    seen = path.stat()
+    if seen.st_size > _LARGE:
+        return f"{seen.st_size} {seen.st_ino} {seen.st_mtime_ns} {seen.st_ctime_ns}"
+    return digest(path)
 
 
 @cache
 def _rules() -> str:
-    root = Path(__file__).parents[1]
-    code = (path for package in _RULES for path in sorted((root / package).rglob("*.*")) if path.suffix != ".pyc")
-    return content_id(_files(code), *map(version, _LIBRARIES))
+    return content_id(code_digest(*_RULES), *map(version, _LIBRARIES))

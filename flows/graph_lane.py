@@ -1,4 +1,4 @@
-"""From graph files to results. A triple's wording depends on its neighbours, so the graphs are redone as a whole."""
+"""From graph files to results. A triple's wording depends on its neighbours, so the graphs are worded as a whole."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -10,7 +10,8 @@ from flows.finishing import finish_facts
 from flows.job import Job, load_topic
 from flows.memo import Memo
 from schemas.base import content_id
-from schemas.construction import Construction
+from schemas.construction import Construction, Drops, Result
+from schemas.errors import interruptible
 from schemas.facts import Fact
 from schemas.rows import Triple
 from schemas.settings import GraphFormat, Source
@@ -23,28 +24,13 @@ class MergedGraphs:
     made: Construction = field(default_factory=Construction)
 
 
-def graph_results(job: Job) -> Construction:
-    def work() -> Construction:
-        made = Construction()
-        finish_graph_facts(job, graph_facts(job, made), made)
-        return made
-
-    key = content_id(job.inputs.graphs, job.inputs.templates, job.inputs.corpora, job.corpora.fingerprint)
-    return Memo(job.cache, "graph_results", Construction).one(key, work)
-
-
 def graph_facts(job: Job, made: Construction) -> list[Fact]:
     if not any(source.is_graph for source, _ in job.sources):
         return []
-    # These load networkx and the readers, which a run that reuses the graphs does without.
-    from knowledge_graphs.statements import facts_from_triples
-    from knowledge_graphs.templates import Templates
-
-    templates = Templates.load(job.workspace.override("relations.toml"))
-    graphs = Memo(job.cache, "graph_rows", MergedGraphs).one(job.inputs.graphs, partial(_merged, job))
-    made.add(graphs.made)
-    word = partial(facts_from_triples, graphs.triples, graphs.context, templates, job.corpora.library())
-    return made.keep("statements", [job.runner.once("Graph statements", word)])
+    key = content_id(job.inputs.graphs, job.inputs.templates, job.evidence_basis)
+    facts, drops = Memo(job.cache, "graph_facts", tuple[list[Fact], Drops]).one(key, partial(_worded, job))
+    made.drops += drops
+    return facts
 
 
 def finish_graph_facts(job: Job, facts: list[Fact], made: Construction) -> None:
@@ -54,8 +40,21 @@ def finish_graph_facts(job: Job, facts: list[Fact], made: Construction) -> None:
         about[fact.subject[0]].append(fact.id)
     neighbours = {subject: content_id(*sorted(ids)) for subject, ids in about.items()}
     claimed = [(fact, content_id(fact.truth.model_dump_json(), neighbours[fact.subject[0]])) for fact in facts]
-    results = job.runner.map("Graph evidence and questions", partial(finish_facts, job.corpora), claimed)
+    keys = [content_id(job.evidence_basis, claim, fact.model_dump_json(exclude={"origins"})) for fact, claim in claimed]
+    work = partial(job.runner.map, "Graph evidence and questions", partial(finish_facts, job.corpora))
+    results = Memo(job.cache, "graph_results", Result).many(keys, claimed, work)
     made.results += zip((fact.origins for fact in facts), results, strict=True)
+
+
+def _worded(job: Job) -> tuple[list[Fact], Drops]:
+    # These load networkx, which a run that reuses the graphs does without.
+    from knowledge_graphs.statements import facts_from_triples
+    from knowledge_graphs.templates import Templates
+
+    templates = Templates.load(job.workspace.override("relations.toml"))
+    graphs = Memo(job.cache, "graph_rows", MergedGraphs).one(job.inputs.graphs, partial(_merged, job))
+    word = partial(facts_from_triples, graphs.triples, graphs.context, templates, job.corpora.library())
+    return graphs.made.keep("statements", [job.runner.once("Graph statements", word)]), graphs.made.drops
 
 
 def _merged(job: Job) -> MergedGraphs:
@@ -65,7 +64,8 @@ def _merged(job: Job) -> MergedGraphs:
     topic, graphs = load_topic(job.topic), MergedGraphs()
 
     def read(source: Source, paths: list[Path]) -> None:
-        rows = read_graph(paths, cast(GraphFormat, source.format), source.name, topic)
+        with interruptible():
+            rows = read_graph(paths, cast(GraphFormat, source.format), source.name, topic)
         graphs.made.drop("read", rows.unreadable)
         graphs.made.drop("topic", rows.off_topic)
         graphs.triples += rows.triples

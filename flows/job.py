@@ -10,6 +10,7 @@ from flows.fingerprints import Fingerprints
 from flows.runner import Runner
 from inputs.workspace import SETTINGS_FILE, Workspace
 from questions.topic import Topic
+from schemas.base import content_id
 from schemas.errors import CaremiError
 from schemas.settings import Source
 
@@ -36,6 +37,11 @@ class Job:
     def corpora(self) -> Corpora:
         """Indexed on first use, so that exams can be read while a worker is still indexing."""
         return self.runner.once("Index corpora", Corpora.of(self.workspace, self.cache).indexed)
+
+    @cached_property
+    def evidence_basis(self) -> str:
+        """A digest of all but the fact itself that its evidence follows from."""
+        return content_id(self.inputs.topic, self.inputs.corpora, self.corpora.fingerprint)
 
 
 def source_files(workspace: Workspace) -> list[tuple[Source, list[Path]]]:

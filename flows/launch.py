@@ -34,7 +34,7 @@ def _run(workspace: Workspace, inputs: Fingerprints, kind: str, *, guarded: bool
     from flows.corpora import Corpora
     from flows.engine import prefect_session
     from flows.job import source_files
-    from flows.runner import worker_processes
+    from flows.workers import worker_processes
 
     source_files(workspace)
     if workspace.settings.cluster.scheduler and not find_spec("prefect_dask"):

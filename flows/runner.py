@@ -1,13 +1,13 @@
 """Runs steps in batches, on several cores where that pays, and shows their progress."""
 
-import gc
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, Future
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain, islice
 from typing import TypeVar
 
-import loky
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
@@ -15,7 +15,7 @@ In = TypeVar("In")
 Out = TypeVar("Out")
 
 BATCH = 400
-MOST_WORKERS = 4  # each holds the rules and an open index in memory
+_AHEAD = 16  # batches that are sent to workers before the first is back
 
 
 class Runner:
@@ -38,32 +38,25 @@ class Runner:
 
     def map(
         self, name: str, step: Callable[[Sequence[In]], list[Out]], records: Sequence[In], batch: int = BATCH
-    ) -> list[Out]:
-        """A result for each record. `step` takes a batch, and may be sent to another process."""
+    ) -> Iterator[Out]:
+        """A result for each record, as it is ready. `step` takes a batch, and may be sent to another process."""
         batches = [records[start : start + batch] for start in range(0, len(records), batch)]
-        results = self.spread(name, step, batches) if len(batches) > 1 else self.each(name, step, batches)
-        return [result for each in results for result in each]
+        return chain.from_iterable((self.spread if len(batches) > 1 else self.each)(name, step, batches))
 
-    def spread(self, name: str, step: Callable[[In], Out], batches: Sequence[In]) -> list[Out]:
+    def spread(self, name: str, step: Callable[[In], Out], batches: Sequence[In]) -> Iterable[Out]:
         """As `each`, on the workers if there are any."""
         if not self.workers:
             return self.each(name, step, batches)
-        return self.each(name, Future.result, [self.workers.submit(step, each) for each in batches])
+        sent = ahead(_AHEAD, (self.workers.submit(step, batch) for batch in batches))
+        return (self.call(name, future.result) for future in self.progress.track(sent, len(batches), description=name))
 
 
-@contextmanager
-def worker_processes() -> Iterator[Executor]:
-    """They start on first use. loky's need no main guard in a user's script, and end when idle if we are killed."""
-    workers = loky.ProcessPoolExecutor(min(loky.cpu_count(), MOST_WORKERS), timeout=20, initializer=collect_seldom)
-    try:
-        yield workers
-    finally:
-        workers.shutdown(kill_workers=True)
-
-
-def collect_seldom() -> None:
-    """A build makes millions of small records and hardly any cycles."""
-    gc.set_threshold(200_000, 20, 100)
+def ahead(count: int, futures: Iterator[Out]) -> Iterator[Out]:
+    """Keeps `count` more under way than have been taken, so that finished batches do not pile up in memory."""
+    waiting = deque(islice(futures, count))
+    while waiting:
+        waiting.extend(islice(futures, 1))
+        yield waiting.popleft()
 
 
 @contextmanager

@@ -21,4 +21,4 @@ class TaskRunner(Runner):
             results.append(step())
 
         run_step()
-        return results[0]
+        return results.pop()

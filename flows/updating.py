@@ -20,10 +20,7 @@ from schemas.review import Accepted, Concern
 def update_ledger(job: Job, made: Construction, kind: str, guarded: bool, started: float) -> dict[str, int]:
     """One transaction. Returns the counts of facts that are new, changed, retired, stale and unchanged."""
     settings, ledger = job.workspace.settings, Ledger(job.workspace.ledger_path)
-    with ledger.writing() as db:
-        accepted = acceptances(db)
-    _concerns(accepted, job)  # the slow part, done and cached while readers can still use the ledger
-    with ledger.writing() as db:
+    with ledger.rewriting() as db:
         run = record_run(db, kind, settings.topic, time.monotonic() - started)
         record_construction(db, made, run)
         if guarded:
@@ -37,9 +34,7 @@ def update_ledger(job: Job, made: Construction, kind: str, guarded: bool, starte
 
 
 def _concerns(accepted: dict[str, str], job: Job) -> list[tuple[str, Concern]]:
-    keys = [
-        content_id(job.inputs.topic, job.inputs.corpora, job.corpora.fingerprint, body) for body in accepted.values()
-    ]
+    keys = [content_id(job.evidence_basis, body) for body in accepted.values()]
     check = partial(job.runner.map, "Check accepted facts", partial(_check, job.corpora))
     found = Memo(job.cache, "concerns", list[Concern]).many(keys, list(accepted.values()), check)
     return [(fact_id, concern) for fact_id, each in zip(accepted, found, strict=True) for concern in each]

@@ -2,11 +2,10 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from duckdb import DuckDBPyConnection
 
-from ledger.decisions import current_decisions
 from ledger.store import Row
 from schemas.facts import Fact
 from schemas.questions import Question
@@ -36,17 +35,24 @@ def current_questions(db: DuckDBPyConnection, fact_ids: Collection[str] | None =
 
 
 def candidates(db: DuckDBPyConnection) -> Iterator[Row]:
-    """The rows are fetched at once, so the ledger is free again while a slow reader works through them."""
-    facts, questions, decisions = current_facts(db), current_questions(db), current_decisions(db)
+    """The text is fetched at once, so the ledger is free again while a slow reader works through it."""
+    query = f"""
+        WITH asked AS (
+            SELECT fact_id, list(encode(body) ORDER BY {QUESTION_ORDER}) AS bodies FROM current_questions GROUP BY 1)
+        SELECT encode(f.body), q.bodies, coalesce(d.shown, []), d.status
+        FROM current_facts f JOIN asked q ON q.fact_id = f.id
+        LEFT JOIN current_decisions d ON d.fact_id = f.id ORDER BY f.id
+    """
+    return (
+        row | {"status": status} if row["id"] in shown else row
+        for fact, asked, shown, status in db.execute(query).fetchall()
+        for row in candidate_rows(
+            Fact.model_validate_json(fact), map(Question.model_validate_json, asked), "unreviewed"
+        )
+    )
 
-    def with_status(row: Row) -> Row:
-        decision = decisions.get(row["fact_id"])
-        return row | {"status": decision.status} if decision and row["id"] in decision.shown else row
 
-    return (with_status(row) for fact in facts for row in candidate_rows(fact, questions[fact.id], "unreviewed"))
-
-
-def candidate_rows(fact: Fact, questions: list[Question], status: str) -> Iterator[Row]:
+def candidate_rows(fact: Fact, questions: Iterable[Question], status: str) -> Iterator[Row]:
     origin = fact.origins[0]
     shared = fact.model_dump(mode="json", include={"subtopic", "shape", "support", "flags", "evidence", "assisted"})
     shared["origins"] = [{"source": origin.source, "ref": origin.ref} for origin in fact.origins]

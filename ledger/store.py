@@ -1,17 +1,17 @@
-"""Access to the ledger file. DuckDB locks other processes out, so connections are brief and take turns."""
+"""Access to the ledger file. DuckDB allows many readers or one writer, so connections are brief and take turns."""
 
+import fcntl
+import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import duckdb
 from duckdb import DuckDBPyConnection
-from filelock import FileLock, Timeout
 
 from ledger.migrations import STEPS, migrate, stored_version
-from schemas.errors import CaremiError
+from schemas.errors import CaremiError, interruptible
 
 Row = dict[str, Any]
 QUEUE_RUN = "queue"  # the one kind of run that needs no build before it
@@ -27,6 +27,8 @@ class Ledger:
     @contextmanager
     def sole_writer(self, wait: float = 0) -> Iterator[None]:
         """Held for a whole writing command. Readers do not need it, so they answer meanwhile."""
+        from filelock import FileLock, Timeout  # it loads asyncio, which readers do without
+
         try:
             lock = FileLock(self._locks / "writer.lock").acquire(timeout=wait)
         except Timeout:
@@ -40,51 +42,86 @@ class Ledger:
         """Without `built`, a ledger that holds only evaluations will do."""
         if not self.path.exists():
             raise self._nothing_built()
-        with self._turn(), self._connect(read_only=True) as db:
+        with ExitStack() as stack:
+            if not (db := self._open_if_current(stack)):
+                stack.close()
+                db = stack.enter_context(self.writing())
             if built and not is_built(db):
                 raise self._nothing_built()
             yield db
 
     @contextmanager
     def writing(self) -> Iterator[DuckDBPyConnection]:
-        """One transaction: all of it is stored, or none."""
-        with self._turn(), self._connect(read_only=False) as db:
-            db.begin()
+        """One transaction: all of it is stored, or none. Readers wait for it."""
+        if not self.path.exists():
+            with self.rewriting():  # a file that was cut off at birth would pass for a damaged ledger
+                pass
+        self.check()  # opening it for writing could already change it
+        with (
+            self._lock("transaction"),
+            self._lock("ledger"),
+            duckdb.connect(self.path, config=_OFFLINE) as db,
+            self._transaction(db),
+        ):
             yield db
-            db.commit()
+
+    @contextmanager
+    def rewriting(self) -> Iterator[DuckDBPyConnection]:
+        """A long transaction. It is made on a copy, which then takes the ledger's place, so readers need not wait."""
+        self.check()
+        place = self.path.resolve()
+        draft = place.parent / ".ledger-draft" / place.name
+        with self._lock("transaction"):
+            shutil.rmtree(draft.parent, ignore_errors=True)  # a killed command leaves it
+            try:
+                draft.parent.mkdir()
+                if place.exists():
+                    self._absorb_log()
+                    shutil.copy(place, draft)
+                with duckdb.connect(draft, config=_OFFLINE) as db:
+                    with self._transaction(db):
+                        yield db
+                    db.execute("CHECKPOINT")  # closing would hide a failure to empty the log
+                with self._lock("ledger"):
+                    draft.replace(place)
+            finally:
+                shutil.rmtree(draft.parent, ignore_errors=True)
 
     def check(self) -> None:
         """Refuse an unusable ledger before any long work."""
         if self.path.exists():
-            with self._turn():
-                self._stored_version()
+            with ExitStack() as stack:
+                self._open_if_current(stack)
+
+    def _open_if_current(self, stack: ExitStack) -> DuckDBPyConnection | None:
+        stack.enter_context(self._lock("ledger", fcntl.LOCK_SH))
+        db = stack.enter_context(duckdb.connect(self.path, read_only=True, config=_OFFLINE))
+        return db if stored_version(db, self.path) == len(STEPS) else None
 
     @contextmanager
-    def _turn(self) -> Iterator[None]:
-        with FileLock(self._locks / "ledger.lock"):
+    def _transaction(self, db: DuckDBPyConnection) -> Iterator[None]:
+        migrate(db, stored_version(db, self.path))
+        db.begin()
+        yield
+        db.commit()
+
+    def _absorb_log(self) -> None:
+        """A killed writer's last transaction may be in DuckDB's log, beside the file."""
+        if Path(f"{self.path.resolve()}.wal").exists():
+            with self._lock("ledger"), duckdb.connect(self.path, config=_OFFLINE) as db:
+                db.execute("CHECKPOINT")
+
+    @contextmanager
+    def _lock(self, name: str, mode: int = fcntl.LOCK_EX) -> Iterator[None]:
+        """DuckDB is only used under a lock, so its faults are translated here."""
+        self._locks.mkdir(parents=True, exist_ok=True)
+        with (self._locks / f"{name}.lock").open("a+") as file:
+            fcntl.flock(file, mode)
             try:
-                yield
+                with interruptible():
+                    yield
             except _FILE_FAULTS as error:
                 raise self._unusable(error) from error
-
-    def _connect(self, *, read_only: bool) -> DuckDBPyConnection:
-        if not self.path.exists():
-            self._create()
-        if (stored := self._stored_version()) < len(STEPS):
-            with duckdb.connect(self.path, config=_OFFLINE) as db:
-                migrate(db, stored)
-        return duckdb.connect(self.path, read_only=read_only, config=_OFFLINE)
-
-    def _create(self) -> None:
-        """Under another name, since a file that was cut off at birth would pass for a damaged ledger."""
-        with TemporaryDirectory(dir=self._locks) as folder:
-            with duckdb.connect(Path(folder) / self.path.name, config=_OFFLINE) as db:
-                migrate(db, 0)
-            (Path(folder) / self.path.name).replace(self.path)
-
-    def _stored_version(self) -> int:
-        with duckdb.connect(self.path, read_only=True, config=_OFFLINE) as db:
-            return stored_version(db, self.path)
 
     def _nothing_built(self) -> CaremiError:
         return CaremiError("Nothing has been built in this workspace.", "Run `caremi build`.", self.path.parent)
@@ -97,7 +134,7 @@ class Ledger:
 
 
 def is_built(db: DuckDBPyConnection) -> bool:
-    return bool(db.execute("SELECT 1 FROM runs WHERE kind <> ? LIMIT 1", [QUEUE_RUN]).fetchall())
+    return bool(db.execute(f"SELECT 1 FROM runs WHERE kind <> '{QUEUE_RUN}' LIMIT 1").fetchall())
 
 
 def select(db: DuckDBPyConnection, query: str, parameters: Sequence[Any] | Row = ()) -> list[Row]:

@@ -1,6 +1,6 @@
 """Bulk writes: rows go to DuckDB as JSON. Single rows are a thousand times slower, and Arrow would load pandas."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from itertools import islice
 from typing import Any
@@ -27,13 +27,21 @@ def make_current(db: DuckDBPyConnection, table: str, rows: Iterable[tuple[Any, .
 
     Returns whether anything changed.
     """
-    wanted = {int.from_bytes(sha256(to_json(tuple(row))).digest()[:8]): row for row in rows}
     current = {digest for (digest,) in db.execute(f"SELECT digest FROM {table} WHERE until_run IS NULL").fetchall()}
-    if ended := sorted(current - wanted.keys()):
+    wanted: set[int] = set()
+
+    def new_rows() -> Iterator[tuple[Any, ...]]:
+        for row in rows:
+            digest = int.from_bytes(sha256(to_json(tuple(row))).digest()[:8])
+            if digest not in current and digest not in wanted:
+                yield *row, digest, run, None
+            wanted.add(digest)
+
+    append(db, table, new_rows())
+    if ended := sorted(current - wanted):
         among = "digest IN (SELECT unnest(from_json(?, '[\"UBIGINT\"]'))) AND until_run IS NULL"
         db.execute(f"UPDATE {table} SET until_run = {run:d} WHERE {among}", [str(ended)])
-    append(db, table, [(*row, digest, run, None) for digest, row in wanted.items() if digest not in current])
-    return current != wanted.keys()
+    return current != wanted
 
 
 def current_rows(db: DuckDBPyConnection, table: str) -> list[tuple[Any, ...]]:

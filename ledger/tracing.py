@@ -7,7 +7,6 @@ from pathlib import PurePath
 from duckdb import DuckDBPyConnection
 
 from ledger.candidates import QUESTION_ORDER
-from ledger.decisions import statuses
 from ledger.store import Row, select
 from schemas.errors import CaremiError
 
@@ -59,6 +58,7 @@ def _fact_story(db: DuckDBPyConnection, fact_id: str) -> Row:
             WHERE fact_id = ? AND until_run IS NOT DISTINCT FROM ? ORDER BY {QUESTION_ORDER}""",
         [fact_id, latest["until_run"]],
     )
-    status = "retired" if latest["until_run"] else statuses(db).get(fact_id, "held_back")
+    reviewable = dict(db.execute("SELECT id, status FROM reviewable_facts WHERE id = ?", [fact_id]).fetchall())
+    status = "retired" if latest["until_run"] else reviewable.get(fact_id, "held_back")
     story: Row = json.loads(latest["body"])
     return story | {"status": status, "retired_in_run": latest["until_run"], "questions": questions}

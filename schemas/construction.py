@@ -18,6 +18,7 @@ from schemas.steps import Drop, Out, Rejection, Sifted
 
 ModelStage = Literal["mine", "reword", "verify", "harmless", "panel", "voice"]
 Stage = Literal["read", "topic", "merge", "statements", "evidence", "questions", ModelStage]
+Drops = list[tuple[Stage, Drop]]
 
 
 class FactRow(NamedTuple):
@@ -75,7 +76,7 @@ class ModelStep(NamedTuple):
 @dataclass
 class Construction:
     results: list[tuple[tuple[Origin, ...], Result]] = field(default_factory=list)
-    drops: list[tuple[Stage, Drop]] = field(default_factory=list)  # rows that got no further than the merge
+    drops: Drops = field(default_factory=list)  # rows that got no further than the merge
     corpora: list[CorpusCount] = field(default_factory=list)
     model_steps: list[ModelStep] = field(default_factory=list)
 
@@ -87,10 +88,6 @@ class Construction:
         for batch in batches:
             self.drop(stage, batch.dropped)
         return [record for batch in batches for record in batch.kept]
-
-    def add(self, other: Self) -> None:
-        self.results += other.results
-        self.drops += other.drops
 
     def unanswered(self) -> Counter[str]:
         return sum((Counter({step.stage: step.unanswered}) for step in self.model_steps), Counter())

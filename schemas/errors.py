@@ -1,5 +1,7 @@
 """The one error that users are meant to see."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -13,3 +15,14 @@ class CaremiError(Exception):
     def __str__(self) -> str:
         place = f"{self.path}{f', row {self.row}' if self.row else ''}: " if self.path else ""
         return f"{place}{self.cause}\n{self.remedy}"
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """DuckDB turns Ctrl-C during a query into a RuntimeError. This turns it back."""
+    try:
+        yield
+    except RuntimeError as error:
+        if str(error) == "Query interrupted":
+            raise KeyboardInterrupt from None
+        raise
