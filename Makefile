@@ -47,6 +47,6 @@ lint: install
 	$(BIN)/lint-imports
 
 pins:
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate --extra dev pyproject.toml -o constraints.txt
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate --extra dev --extra benchmarks pyproject.toml -o constraints.txt
 	printf '%s\n' datasets inspect-ai 'lm-eval[api]' mlcroissant | $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate - -o tests/releases/harnesses.txt
 	printf '%s\n' accelerate requests torch==2.13.0 'transformers[serving]' | $(BIN)/uv pip compile --quiet --python-version 3.11 --no-header --no-annotate - | grep -Ev '^(cuda|nvidia|triton)' > tests/models.txt
