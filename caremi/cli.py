@@ -4,8 +4,10 @@ import io
 import os
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import NoReturn
 
 import click
 
@@ -13,27 +15,41 @@ from caremi.commands import building, evaluating, inspecting, judging, releasing
 from caremi.commands.common import PLACES
 
 # What a shell reports for a program that these signals end.
-INTERRUPTED, PIPE_CLOSED = 128 + signal.SIGINT, 141
+INTERRUPTED, PIPE_CLOSED, TERMINATED = 130, 141, 143
+
+
+class _Terminated(KeyboardInterrupt):
+    """SIGTERM, raised like Ctrl-C so that workers and temporary files are cleared away."""
 
 
 class _Commands(click.Group):
-    def invoke(self, ctx: click.Context) -> Any:
-        try:
+    def invoke(self, ctx: click.Context) -> None:
+        with _faults_explained(ctx):
             super().invoke(ctx)
             sys.stdout.flush()  # here, where a fault can still be explained
-        except (click.ClickException, click.exceptions.Exit):
-            raise
-        except BrokenPipeError:  # as in `caremi candidates | head`: the reader has all that it wants
-            ctx.exit(PIPE_CLOSED)
-        except KeyboardInterrupt:
-            click.echo("\nInterrupted. Run the command again to finish it.", err=True)
-            ctx.exit(INTERRUPTED)
-        except Exception as error:
-            from caremi.faults import explain
 
-            if fault := explain(error, ctx.meta.get(PLACES, [Path()])):
-                raise click.ClickException(str(fault)) from error
-            raise
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _faults_explained(ctx):  # --help and --version print from here
+            return super().parse_args(ctx, args)
+
+
+@contextmanager
+def _faults_explained(ctx: click.Context) -> Iterator[None]:
+    try:
+        yield
+    except (click.ClickException, click.exceptions.Exit):
+        raise
+    except BrokenPipeError:  # as in `caremi candidates | head`: the reader has all that it wants
+        ctx.exit(PIPE_CLOSED)
+    except KeyboardInterrupt as stop:
+        click.echo("\nInterrupted. Run the command again to finish it.", err=True)
+        ctx.exit(TERMINATED if isinstance(stop, _Terminated) else INTERRUPTED)
+    except Exception as error:
+        from caremi.faults import explain
+
+        if fault := explain(error, ctx.meta.get(PLACES, [Path()])):
+            raise click.ClickException(str(fault)) from error
+        raise
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
@@ -48,15 +64,23 @@ for module in (building, inspecting, serving, reviewing, releasing, evaluating, 
 
 
 def main() -> None:
+    if not "婴".encode(sys.getfilesystemencoding(), "ignore"):
+        # This locale would garble Chinese file names, and only a new interpreter can set it aside.
+        os.execve(sys.executable, [sys.executable, "-Xutf8", *sys.orig_argv[1:]], os.environ | {"PYTHONUTF8": "1"})
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Files and pipes get UTF-8 whatever the locale; a terminal gets what it can show.
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
+    signal.signal(signal.SIGTERM, _terminate)
     try:
         cli(prog_name="caremi")
     except SystemExit as stop:
         if stop.code:
             _leave_quietly()
         raise
+
+
+def _terminate(*_: object) -> NoReturn:
+    raise _Terminated
 
 
 def _leave_quietly() -> None:

@@ -1,5 +1,6 @@
 """Find the sources and corpora in a folder of downloads, from the start of each file."""
 
+import filecmp
 import glob
 import re
 from collections import defaultdict
@@ -20,6 +21,8 @@ _PROSE_SUFFIXES = ("", ".txt", ".text", ".md", ".markdown")
 _HAN = re.compile(r"[\u4e00-\u9fff]")
 _ESCAPED = re.compile(r"\\u([0-9a-fA-F]{4})")
 _NOTES = re.compile("readme|licen[cs]e|notice|changelog|citation|contributing", re.IGNORECASE)
+_UNFINISHED = (".crdownload", ".part", ".incomplete")
+_STRAY_BYTES = re.compile(r"[\udc80-\udcff]")
 _WIKIEXTRACTOR_FOLDER = re.compile("[A-Z]{2}")
 
 # MedQA's download holds the same material several times. A file is left out if its path has the first name, and
@@ -43,7 +46,7 @@ class Found:
 def discover(folder: Path) -> Found:
     root = folder.expanduser().resolve()
     if not root.is_dir():
-        raise CaremiError("There is no such folder.", "Name the folder that holds the downloaded files.", root)
+        raise CaremiError("There is no such folder.", "Name the folder that holds the unpacked downloads.", root)
     found = Found()
     sources: dict[tuple[Path, SourceFormat], list[Path]] = defaultdict(list)
     corpora: dict[Path, list[Path]] = defaultdict(list)
@@ -51,6 +54,7 @@ def discover(folder: Path) -> Found:
     glances: dict[Path, Glance] = {}
     for path in data_files(root):
         try:
+            _check_name(path)
             glances[path] = glance(path)
         except CaremiError as error:
             found.skipped.append((path, f"{error.cause} {error.remedy}"))
@@ -62,7 +66,7 @@ def discover(folder: Path) -> Found:
         elif seen.format is None:
             is_shard = _WIKIEXTRACTOR_FOLDER.fullmatch(path.parent.name) and path.parent != root
             corpora[path.parent.parent if is_shard else path.parent].append(path)
-        elif (first := first_with.setdefault(_fingerprint(path, seen), path)) != path:
+        elif (first := first_with.setdefault(_fingerprint(path, seen), path)) != path and _is_copy(path, first):
             found.skipped.append((path, f"another copy of {first.relative_to(root)}"))
         else:
             sources[path.parent, seen.format].append(path)
@@ -76,6 +80,13 @@ def discover(folder: Path) -> Found:
     found.corpora = _named(pattern for parent, paths in corpora.items() for pattern in _patterns(parent, paths))
     found.skipped.sort()
     return found
+
+
+def _check_name(path: Path) -> None:
+    if path.suffix in _UNFINISHED:
+        raise CaremiError("This download is unfinished.", "Download it again.")
+    if _STRAY_BYTES.search(str(path)):
+        raise CaremiError("Its name is not in UTF-8.", "Rename it, or unpack its archive with `unzip -O GB18030`.")
 
 
 def _lesser_copy(path: Path, root: Path) -> str | None:
@@ -126,6 +137,11 @@ def _fingerprint(path: Path, seen: Glance) -> str:
     if seen.format in ("bios", "careqa"):
         return str(path)
     return f"{seen.format} {path.stem} {''.join(_HAN.findall(_unescaped(seen.text))[:300])}"
+
+
+def _is_copy(path: Path, first: Path) -> bool:
+    """A later edition may keep the name and the beginning, and add rows."""
+    return path.suffix != first.suffix or filecmp.cmp(path, first, shallow=False)
 
 
 def _patterns(folder: Path, paths: list[Path]) -> list[str]:

@@ -37,7 +37,7 @@ _UNNAMED_WRITE_FAULT = "An index writer was killed"  # all that tantivy says of 
 def explain(error: Exception, places: Iterable[Path]) -> CaremiError | None:
     """None for a bug, which keeps its traceback. `places` are the paths that the command was given."""
     if isinstance(error, CaremiError):
-        return error
+        return _with_locale_hint(error)
     chain = list(_chain(error))
     for link in chain:
         if code := _known_code(link):
@@ -51,8 +51,8 @@ def explain(error: Exception, places: Iterable[Path]) -> CaremiError | None:
         if isinstance(link, MemoryError | BrokenExecutor) or type(link).__name__ == "OutOfMemoryException":
             cause = "A worker process was killed" if isinstance(link, BrokenExecutor) else "Memory ran out"
             return CaremiError(f"{cause}.", "Free some memory, and run the command again.")
-        if isinstance(link, UnicodeEncodeError) and (fault := _misnamed(link)):
-            return fault
+        if isinstance(link, UnicodeEncodeError):
+            return _misnamed(link)
         if isinstance(link, OSError | sqlite3.OperationalError) or type(link).__name__ == "IOException":
             cause = getattr(link, "strerror", None) or str(link).partition("\n")[0] or type(link).__name__
             return CaremiError(f"{cause.rstrip('.')}.", _OTHERWISE, _path(link))
@@ -87,12 +87,16 @@ def _room(places: Iterable[Path]) -> str:
     return "".join(disks.values())
 
 
-def _misnamed(error: UnicodeEncodeError) -> CaremiError | None:
-    if error.encoding != "utf-8" or sys.getfilesystemencoding() != "utf-8":
-        cause = f"The locale's encoding, {sys.getfilesystemencoding()}, cannot spell a name that is in use."
-        return CaremiError(cause, "Set PYTHONUTF8=1, or use a UTF-8 locale.")
-    if "\udc80" <= error.object[error.start] <= "\udcff":
-        name = error.object[max(0, error.start - 40) : error.end + 40]
-        remedy = "Rename it. For an archive made on Chinese Windows, unpack it again with `unzip -O GB18030`."
-        return CaremiError(f"A name is not in UTF-8: {name}", remedy)
-    return None
+def _with_locale_hint(error: CaremiError) -> CaremiError:
+    encoding = sys.getfilesystemencoding()
+    if encoding == "utf-8" or str(error.path).isascii():
+        return error
+    hint = f"File names are read as {encoding}, after the locale. If they are in UTF-8, set PYTHONUTF8=1."
+    return CaremiError(error.cause, f"{error.remedy}\n{hint}", error.path, error.row)
+
+
+def _misnamed(error: UnicodeEncodeError) -> CaremiError:
+    """Python keeps the stray bytes of a file name or an argument as surrogates, which cannot be stored."""
+    name = error.object[max(0, error.start - 40) : error.end + 40]
+    remedy = "Rename or retype it. Unpack an archive from Chinese Windows with `unzip -O GB18030`."
+    return CaremiError(f"A name is not in the locale's encoding, {sys.getfilesystemencoding()}: {name!r}", remedy)

@@ -1,7 +1,6 @@
 """Make a new workspace."""
 
 import json
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,49 +10,50 @@ from schemas.errors import CaremiError
 from schemas.settings import Corpus, Source
 
 _HERE = Path(__file__).parent
-_EXAMPLE_SOURCE = Source(format="medqa", path="data/dev.jsonl")
-_EXAMPLE_CORPUS = Corpus(name="textbook", path="data/textbooks")
+_SKIPS_SHOWN = 10
+_EXAMPLES = Found([Source(format="medqa", path="data/dev.jsonl")], [Corpus(name="textbook", path="data/textbooks")])
 
 
 def create_workspace(folder: str | Path, *, sample: bool, download: str | Path | None) -> tuple[Path, Found | None]:
     root = Path(folder).expanduser().resolve()
+    settings = root / SETTINGS_FILE
     if sample and download:
         raise CaremiError("The sample and a download folder cannot be mixed.", "Give one of them.")
-    if sample:
-        _copy_sample(root)
-        return root / SETTINGS_FILE, None
-    _refuse_to_overwrite([root / SETTINGS_FILE])
-    found = _search(Path(download).expanduser().resolve()) if download else None
-    template = (_HERE / "settings_template.toml").read_text(encoding="utf-8")
-    sources = _tables("sources", found.sources if found else [_EXAMPLE_SOURCE], root)
-    corpora = _tables("corpora", found.corpora if found else [_EXAMPLE_CORPUS], root)
-    # The maternity topic has Chinese terms only.
-    topic = "all" if found and all(source.format == "careqa" for source in found.sources) else "maternity"
-    root.mkdir(parents=True, exist_ok=True)
-    (root / SETTINGS_FILE).write_text(template.format(topic=topic, sources=sources, corpora=corpora), encoding="utf-8")
-    return root / SETTINGS_FILE, found
-
-
-def _copy_sample(root: Path) -> None:
-    sample = _HERE / "sample"
-    _refuse_to_overwrite([root / path.relative_to(sample) for path in sample.rglob("*") if path.is_file()])
-    shutil.copytree(sample, root, dirs_exist_ok=True, copy_function=shutil.copyfile)
-
-
-def _refuse_to_overwrite(paths: list[Path]) -> None:
-    for path in paths:
-        if path.exists():
+    found = None if settings.exists() or not download else _search(Path(download))
+    files = _sample_files(root) if sample else {settings: _settings_text(found, root).encode()}
+    for path, content in files.items():
+        # An equal file is what an interrupted run left.
+        if path.exists() and (path == settings or path.read_bytes() != content):
             raise CaremiError("This file exists already.", "Name a new folder for the workspace.", path)
+    for path in sorted(files, key=settings.__eq__):  # the settings last, since they make the folder a workspace
+        path.parent.mkdir(parents=True, exist_ok=True)
+        unfinished = path.with_name(f".{path.name}.unfinished")
+        unfinished.write_bytes(files[path])
+        unfinished.replace(path)
+    return settings, found
 
 
 def _search(download: Path) -> Found:
-    if not download.is_dir():
-        raise CaremiError("This is not a folder.", "Name the folder that holds the unpacked downloads.", download)
     found = discover(download)
     if not found.sources:
-        remedy = "Unpack archives first. docs/sources.md lists the formats."
+        skipped = "".join(f"\n  {path}: {reason}" for path, reason in found.skipped[:_SKIPS_SHOWN])
+        remedy = f"Unpack archives first. docs/sources.md lists the formats.{skipped}"
         raise CaremiError("No exam or graph file was recognised in this folder.", remedy, download)
     return found
+
+
+def _sample_files(root: Path) -> dict[Path, bytes]:
+    sample = _HERE / "sample"
+    return {root / path.relative_to(sample): path.read_bytes() for path in sample.rglob("*") if path.is_file()}
+
+
+def _settings_text(found: Found | None, root: Path) -> str:
+    found = found or _EXAMPLES
+    # The maternity topic has Chinese terms only.
+    topic = "all" if all(source.format == "careqa" for source in found.sources) else "maternity"
+    sources, corpora = _tables("sources", found.sources, root), _tables("corpora", found.corpora, root)
+    template = (_HERE / "settings_template.toml").read_text(encoding="utf-8")
+    return template.format(topic=topic, sources=sources, corpora=corpora)
 
 
 def _tables(name: str, entries: Sequence[Source | Corpus], root: Path) -> str:

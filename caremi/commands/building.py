@@ -27,6 +27,8 @@ def init(folder: Path | None, workspace: Path, sample: bool, download: Path | No
             click.echo(f"corpus  {corpus.name}: {corpus.path}")
         for path, reason in found.skipped:
             click.echo(f"skipped {path}: {reason}")
+        if not found.corpora:
+            click.echo("No corpus was found, so exam facts get no evidence and graph facts are held back.", err=True)
     click.echo(f"Wrote {settings}" + ("" if found or sample else ". Name your files in it."))
     suggest("build", folder or workspace)
 

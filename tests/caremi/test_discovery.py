@@ -101,3 +101,16 @@ def test_real_downloads(real_data):
     }
     assert len(found.sources) == 5
     assert [Path(corpus.path).name for corpus in found.corpora] == ["guidelines", "textbooks"]
+
+
+def test_a_longer_edition_is_not_taken_for_a_copy(tmp_path):
+    rows = medqa("初乳富含") * 60
+    found = fill(tmp_path, {"a/dev.jsonl": rows, "b/dev.jsonl": rows, "c/dev.jsonl": rows + medqa("前囟闭合于")})
+    assert [Path(source.path).parent.name for source in found.sources] == ["a", "c"]
+
+
+@pytest.mark.parametrize(("name", "reason"), [("dev.jsonl.part", "unfinished"), ("\udcb6\udcf9.jsonl", "not in UTF-8")])
+def test_files_that_a_build_would_trip_over_are_left_out(tmp_path, name, reason):
+    found = fill(tmp_path, {name: medqa("初乳富含")})
+    assert not found.sources
+    assert reason in found.skipped[0][1]

@@ -43,6 +43,17 @@ def test_init_never_overwrites(tmp_path, run):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 
+def test_init_finishes_what_an_interrupted_one_left(tmp_path, run):
+    caremi.init(tmp_path, sample=True)
+    whole = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+    (tmp_path / "caremi.toml").unlink()
+    (tmp_path / "data/medqa.jsonl").unlink()
+    (tmp_path / "data/.medqa.jsonl.unfinished").write_text("{")
+    run("init", tmp_path, "--sample")
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == whole
+    assert "exists already" in run("init", tmp_path, "--sample", fails=True).stderr
+
+
 def test_init_finds_the_files_of_a_download(built_sample, tmp_path, run):
     run("init", tmp_path, "--from", built_sample)
     settings = Workspace.open(tmp_path).settings

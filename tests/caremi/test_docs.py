@@ -1,0 +1,75 @@
+import re
+from pathlib import Path
+
+import click
+import pytest
+
+import caremi
+from caremi.cli import cli
+from schemas.settings import Settings
+
+CHECKOUT = Path(__file__).parents[2]
+PAGES = [CHECKOUT / "README.md", CHECKOUT / "caremi/sample/README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(CHECKOUT)))
+
+
+def text_of(page):
+    return (CHECKOUT / page).read_text("utf-8")
+
+
+def commands(group=cli, prefix="caremi"):
+    for name, command in group.commands.items():
+        yield f"{prefix} {name}", command
+        if isinstance(command, click.Group):
+            yield from commands(command, f"{prefix} {name}")
+
+
+def calls(page):
+    """Each command that the page shows as code, with the options given to it."""
+    text = text_of(page)
+    blocks = re.findall(r"```sh\n(.*?)```", text.replace("\\\n", ""), re.DOTALL)
+    spans = re.findall(r"`([^`]+)`", re.sub(r"```.*?```", "", text, flags=re.DOTALL))
+    for code in (*blocks, *(span.replace("\n", " ") for span in spans)):
+        for first, second, rest in re.findall(r"(?:^|&& )(caremi [a-z-]+)( [a-z-]+)?([^\n#&|]*)", code, re.MULTILINE):
+            is_group = isinstance(dict(commands()).get(first), click.Group)
+            yield first + second * is_group, set(re.findall(r"(?<![\w-])--?[a-z][a-z-]*", second + rest))
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", text_of(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@each_page
+def test_links_resolve(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text_of(page)):
+        target = page.parent / path if path else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
+
+
+@each_page
+def test_commands_options_and_functions_exist(page):
+    known = {name: {flag for param in command.params for flag in param.opts} for name, command in commands()}
+    for name, options in calls(page):
+        if name not in ("caremi scheduled", "caremi --help", "caremi --version"):  # the first is a flow's name
+            assert options <= known[name] | {"--help"}, name
+    assert set(re.findall(r"\bcaremi\.(\w+)\(", text_of(page))) <= set(caremi.__all__)
+
+
+def test_the_reference_has_every_command_option_and_function():
+    shown = list(calls("docs/commands.md"))
+    for name, command in commands():
+        given = {option for called, options in shown if called == name for option in options} | {"-w"}
+        options = [param for param in command.params if isinstance(param, click.Option) and not param.hidden]
+        assert [option.opts for option in options if not given & set(option.opts)] == [], name
+        assert isinstance(command, click.Group) or name in dict(shown)
+    assert [name for name in caremi.__all__ if not re.search(rf"[`.]{name}[`(]", text_of("docs/commands.md"))] == []
+
+
+def test_every_table_of_settings_is_described():
+    assert [name for name in Settings.model_fields if f"`{name}" not in text_of("docs/settings.md")] == []
+
+
+def test_the_readme_leads_to_every_page():
+    assert [page.name for page in CHECKOUT.glob("docs/*.md") if f"(docs/{page.name}" not in text_of("README.md")] == []
