@@ -24,7 +24,8 @@ import loky
 from evidence.library import Library
 from exams.readers import read_exam
 from exams.statements import fact_from_item
-from flows.runner import BATCH, collect_seldom
+from flows.runner import BATCH
+from flows.workers import collect_seldom
 from language.words import words
 from schemas.facts import Fact
 from schemas.settings import Retrieval
