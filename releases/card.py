@@ -7,7 +7,7 @@ from language.phrases import PHRASES
 from ledger.store import Row
 from releases.fields import FIELDS
 from releases.harnesses import task_name
-from releases.rendering import render
+from releases.rendering import cell, render
 from schemas.settings import Settings, mined_source
 
 # Credit and terms, as in docs/sources.md.
@@ -73,7 +73,7 @@ def _sources(rows: list[Row], settings: Settings) -> Iterator[Row]:
         described.add((source.name, credit, source.terms or terms))
     for corpus in settings.corpora:
         if mined_source(corpus.name) in questions:
-            credit = f"Written by a model from passages of {corpus.name}"
+            credit = f"Written by a model from passages of {cell(corpus.name)}"
             described.add((mined_source(corpus.name), credit, corpus.terms or "Not stated"))
     unlisted = questions.keys() - {name for name, _, _ in described}
     described |= {(name, "No longer in the settings", "Not stated") for name in unlisted}

@@ -1,14 +1,18 @@
 """Release folders appear whole or not at all: each is written beside its place, and then renamed."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from releases.reading import CHECKSUMS, sha256
+from inputs.digests import digest
+from releases.reading import CHECKSUMS
+from releases.rendering import write_text
 from schemas.errors import CaremiError
+
+_NOTE, _PRIVATE_CHECKSUMS = ".note", ".private"
 
 
 def private_folder(out: Path) -> Path:
@@ -16,34 +20,46 @@ def private_folder(out: Path) -> Path:
 
 
 @contextmanager
-def staged(out: Path, with_private: bool) -> Iterator[dict[Path, Path]]:
-    """Where to write each folder. If the block ends well, those that were written move into place."""
+def staged(
+    out: Path, *, with_private: bool = False, undo: Callable[[str], None] | None = None
+) -> Iterator[dict[Path, Path]]:
+    """Where to write each folder. If the block ends well, those that were written move into place.
+
+    If they never do, `undo` is given the note that was left with them: now or, after a kill, in the next run.
+    """
     if out == Path.cwd() or not out.name:
         raise CaremiError("A release is a folder of its own.", "Name a new folder, such as --out releases/v1.", out)
-    stage = out.with_name(f".{out.name}.partial")
-    places = {folder: stage / folder.name for folder in (private_folder(out), out)}
-    _refuse_if_used(out)
+    stage, private = _stage(out), private_folder(out)
+    places = {folder: stage / folder.name for folder in (private, out)}
     with _alone(stage, out):
-        _clear(stage, out)
-        if with_private:
-            _refuse_if_used(private_folder(out))
+        _clear(out, undo)
+        for folder in (out, private) if with_private else (out,):
+            _refuse_if_used(folder)
         try:
             yield places
-            if places[private_folder(out)].exists():
-                shutil.copy(places[private_folder(out)] / CHECKSUMS, stage / ".private")
+            if places[private].exists():
+                shutil.copy(places[private] / CHECKSUMS, stage / _PRIVATE_CHECKSUMS)
             for folder, written in places.items():
                 if written.exists():
                     if folder.exists():
                         folder.rmdir()
                     written.rename(folder)
         finally:
-            _clear(stage, out)
+            _clear(out, undo)
+
+
+def leave_note(out: Path, note: str) -> None:
+    write_text(_stage(out) / _NOTE, note)
 
 
 def write_checksums(folder: Path, remark: str) -> None:
     names = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
-    lines = [*([f"# {remark}"] if remark else []), *(f"{sha256(folder / name)}  {name}" for name in names)]
-    (folder / CHECKSUMS).write_text("\n".join(lines) + "\n", encoding="utf-8", newline="\n")
+    lines = [*([f"# {remark}"] if remark else []), *(f"{digest(folder / name)}  {name}" for name in names)]
+    write_text(folder / CHECKSUMS, "\n".join(lines) + "\n")
+
+
+def _stage(out: Path) -> Path:
+    return out.with_name(f".{out.name}.partial")
 
 
 @contextmanager
@@ -60,12 +76,16 @@ def _alone(stage: Path, out: Path) -> Iterator[None]:
         path.unlink(missing_ok=True)
 
 
-def _clear(stage: Path, out: Path) -> None:
+def _clear(out: Path, undo: Callable[[str], None] | None) -> None:
     """Remove what an unfinished run left, with the private folder that it had already moved into place."""
-    note, private = stage / ".private", private_folder(out)
-    was_moving = note.exists() and (stage / out.name).exists() and not (stage / private.name).exists()
-    if was_moving and (private / CHECKSUMS).is_file() and sha256(private / CHECKSUMS) == sha256(note):
-        private.rename(stage / private.name)
+    stage, private = _stage(out), private_folder(out)
+    if (stage / out.name).exists():
+        ours, placed = stage / _PRIVATE_CHECKSUMS, private / CHECKSUMS
+        was_moving = ours.exists() and not (stage / private.name).exists()
+        if was_moving and placed.is_file() and digest(ours) == digest(placed):
+            private.rename(stage / private.name)
+        if undo and (stage / _NOTE).exists():
+            undo((stage / _NOTE).read_text(encoding="utf-8"))
     if stage.exists():
         shutil.rmtree(stage)
 

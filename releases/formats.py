@@ -1,7 +1,6 @@
 """The data files. None holds a version or a time, so the same rows give the same bytes."""
 
 import csv
-import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -13,20 +12,12 @@ from ledger.store import Row
 from releases.citations import cited
 from releases.fields import SCHEMA
 from releases.reading import QUESTIONS
+from releases.rendering import write_json_lines
 from releases.spreadsheet import write_spreadsheet
 
 PARQUET, SPREADSHEET, CARE_MI = "questions.parquet", "questions.xlsx", "care-mi.tsv"
 _PAPER_COLUMNS = ("q-type", "source", "full-question", "answer", "answer-wrong", "evidence")
 _ADDED_COLUMNS = ("gold", "id", "fact_id", "notice", "canary")
-
-
-def _write_json_lines(rows: Sequence[Row], path: Path) -> None:
-    # Python's splitlines, among others, takes these for line ends.
-    encode = json.JSONEncoder(ensure_ascii=False).encode
-    with path.open("w", encoding="utf-8", newline="\n") as file:
-        for row in rows:
-            line = encode(row).replace("\u2028", r"\u2028").replace("\u2029", r"\u2029").replace("\x85", r"\u0085")
-            file.write(line + "\n")
 
 
 def _write_parquet(rows: Sequence[Row], path: Path) -> None:
@@ -51,11 +42,16 @@ def _write_care_mi(rows: Sequence[Row], path: Path) -> None:
                 evidence = [passage["text"] or cited(passage) for passage in row["evidence"]]
                 asked = (row["kind"], row["source"], row["question"])
                 answers = (right + row["answer"], wrong + row["wrong_answer"], repr(evidence))
-                table.writerow((*asked, *answers, *(row[name] for name in _ADDED_COLUMNS)))
+                table.writerow(map(_no_formula, (*asked, *answers, *(row[name] or "" for name in _ADDED_COLUMNS))))
+
+
+def _no_formula(cell: str) -> str:
+    """A spreadsheet program would compute such a cell. One apostrophe less gives the text back."""
+    return f"'{cell}" if cell.lstrip("'").startswith(("=", "+", "-", "@")) else cell
 
 
 WRITERS: dict[str, Callable[[Sequence[Row], Path], None]] = {
-    QUESTIONS: _write_json_lines,
+    QUESTIONS: write_json_lines,
     PARQUET: _write_parquet,
     SPREADSHEET: write_spreadsheet,
     CARE_MI: _write_care_mi,

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from datetime import UTC, datetime
+from functools import partial
 from importlib.metadata import version as installed_version
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from duckdb import DuckDBPyConnection
 
 from expert_review.settling import settle
 from expert_review.statistics import review_summary
+from inputs.digests import digest
 from inputs.workspace import Workspace
 from ledger.funnel import funnel
 from ledger.recording import record_run
@@ -18,12 +20,12 @@ from ledger.store import Ledger, Row
 from releases.card import card
 from releases.contents import PUBLIC, Marks, Split, gather
 from releases.croissant import croissant
-from releases.folders import private_folder, staged, write_checksums
+from releases.folders import leave_note, private_folder, staged, write_checksums
 from releases.formats import WRITERS
 from releases.harnesses import write_tasks
-from releases.reading import FORMAT_VERSION, MANIFEST, QUESTIONS, sha256
+from releases.reading import FORMAT_VERSION, MANIFEST, QUESTIONS
 from releases.rendering import write_text
-from releases.versions import chosen_version, content_checksum, refuse_other_content
+from releases.versions import chosen_version, content_checksum, refuse_other_content, stamp_of, take_back
 from schemas.errors import CaremiError
 from schemas.settings import Settings
 
@@ -37,7 +39,11 @@ def publish(workspace: Workspace, out: str | Path, draft: bool, version: str | N
     with ledger.reading():  # refuses a workspace where nothing was built
         pass
     # The ledger commits before the folders move, so that no folder can have a version that the ledger would reuse.
-    with ledger.sole_writer(), staged(public, with_private=share > 0) as places, ledger.writing() as db:
+    with (
+        ledger.sole_writer(),
+        staged(public, with_private=share > 0, undo=partial(take_back, ledger)) as places,
+        ledger.writing() as db,
+    ):
         run = record_run(db, "release", settings.topic, 0)
         settle(db, settings, run)
         past = past_releases(db)
@@ -45,8 +51,10 @@ def publish(workspace: Workspace, out: str | Path, draft: bool, version: str | N
         marks, splits = gather(db, settings, draft, share)
         folders = {split.name: public if split.name == PUBLIC else private_folder(public) for split in splits}
         checksum = content_checksum(_write_data(split, places[folders[split.name]]) for split in splits)
-        refuse_other_content(PastRelease(version, draft, checksum), past)
-        _record(db, run, PastRelease(version, draft, checksum), splits)
+        release = PastRelease(version, draft, checksum)
+        refuse_other_content(release, past)
+        leave_note(public, stamp_of(db, run))
+        _record(db, run, release, splits)
         shared = _manifest(db, settings, version, marks, share)
         for split in splits:
             _describe(split, shared, settings, places[folders[split.name]])
@@ -58,7 +66,7 @@ def _write_data(split: Split, folder: Path) -> str:
     folder.mkdir(parents=True)
     for name, write in WRITERS.items():
         write(split.rows, folder / name)
-    return sha256(folder / QUESTIONS)
+    return digest(folder / QUESTIONS)
 
 
 def _record(db: DuckDBPyConnection, run: int, release: PastRelease, splits: list[Split]) -> None:
@@ -102,7 +110,7 @@ def _describe(split: Split, shared: Row, settings: Settings, folder: Path) -> No
     manifest: Row = shared | {"split": split.name, **_counts(split), "withdrawn": split.withdrawn}
     _write_json(folder / MANIFEST, manifest)
     _write_json(
-        folder / "croissant.json", croissant(manifest, {name: sha256(folder / name) for name in WRITERS}, settings)
+        folder / "croissant.json", croissant(manifest, {name: digest(folder / name) for name in WRITERS}, settings)
     )
     write_text(folder / "README.md", card(manifest, split.rows, settings))
     write_tasks(manifest, folder / "tasks")

@@ -1,20 +1,16 @@
 """Read a release folder back, checking that it is as it was written."""
 
-import hashlib
-import json
 from pathlib import Path
 
+from pydantic_core import from_json
+
+from inputs.digests import digest
 from ledger.store import Row
 from schemas.errors import CaremiError
 
 FORMAT_VERSION = 1
 MANIFEST, CHECKSUMS, QUESTIONS = "manifest.json", "SHA256SUMS", "questions.jsonl"
 _GET_A_COPY = "A release is never edited. Get a fresh copy, or write it again with `caremi release`."
-
-
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def read_release(folder: str | Path) -> list[Row]:
@@ -28,7 +24,7 @@ def open_release(folder: str | Path) -> tuple[Row, list[Row]]:
     manifest = _manifest(root)
     _verify(root)
     with (root / QUESTIONS).open("rb") as lines:
-        return manifest, [json.loads(line) for line in lines]
+        return manifest, [from_json(line) for line in lines]
 
 
 def _manifest(root: Path) -> Row:
@@ -37,7 +33,7 @@ def _manifest(root: Path) -> Row:
         remedy = "Name a folder that `caremi release --out` wrote."
         raise CaremiError(f"This is not a release folder: there is no {MANIFEST} in it.", remedy, root)
     try:
-        manifest: Row = json.loads(path.read_bytes())
+        manifest: Row = from_json(path.read_bytes())
         stated = manifest["format_version"]
     except (ValueError, KeyError, TypeError) as error:
         raise CaremiError("This is not the manifest of a caremi release.", _GET_A_COPY, path) from error
@@ -57,5 +53,5 @@ def _verify(root: Path) -> None:
     for name, checksum in listed.items():
         if not (root / name).is_file():
             raise CaremiError("This file of the release is missing.", _GET_A_COPY, root / name)
-        if sha256(root / name) != checksum:
+        if digest(root / name) != checksum:
             raise CaremiError("This file does not match its checksum.", _GET_A_COPY, root / name)

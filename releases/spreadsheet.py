@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from io import BytesIO
 from pathlib import Path
 
 from xlsxwriter import Workbook
@@ -30,7 +31,8 @@ _WIDTHS = {
 
 
 def write_spreadsheet(rows: Sequence[Row], path: Path) -> None:
-    with Workbook(path, {"use_zip64": True, "in_memory": True}) as book:
+    packed = BytesIO()  # XlsxWriter would hide a full disk in an error of its own, and leave the file open
+    with Workbook(packed, {"use_zip64": True, "in_memory": True}) as book:
         book.set_properties({"created": datetime(2000, 1, 1), "comments": rows[0]["notice"]})
         bold, wrapped = book.add_format({"bold": True}), book.add_format({"text_wrap": True, "valign": "top"})
         plain = book.add_format({"valign": "top"})
@@ -48,6 +50,7 @@ def write_spreadsheet(rows: Sequence[Row], path: Path) -> None:
                 for column, heading in enumerate(_WIDTHS):
                     if text := _evidence(row) if heading == "evidence" else row[heading]:
                         sheet.write_string(number, column, _fitted(text), styles[column])
+    path.write_bytes(packed.getbuffer())
 
 
 def _evidence(row: Row) -> str:

@@ -1,6 +1,5 @@
 """Settled triage prefixes, in CARE-Bench's layout."""
 
-import json
 from pathlib import Path
 
 from evaluation.triage.labelling import Labelling, Settled
@@ -9,7 +8,7 @@ from evaluation.triage.prefixes import PREFIXES_FILE
 from inputs.workspace import Workspace
 from ledger.store import Row
 from releases.folders import staged, write_checksums
-from releases.rendering import render, write_text
+from releases.rendering import render, write_json_lines, write_text
 from schemas.errors import CaremiError
 
 _SCRIPTED = "Some labels are scripted, and are not experts' judgements."
@@ -30,11 +29,10 @@ def release_triage(workspace: Workspace, out: str | Path) -> Row:
         "adjudicated": sum(each.adjudicated for each in settled),
         "labels": {label.name: sum(each.label == label.name for each in settled) for label in LABELS},
     }
-    lines = (json.dumps(_row(each, notice), ensure_ascii=False) + "\n" for each in settled)
     card = render("triage_card.md", summary | {"settings": settings, "LABELS": LABELS, "file": PREFIXES_FILE})
-    with staged(folder, with_private=False) as places:
+    with staged(folder) as places:
         places[folder].mkdir(parents=True)
-        write_text(places[folder] / PREFIXES_FILE, "".join(lines))
+        write_json_lines((_row(each, notice) for each in settled), places[folder] / PREFIXES_FILE)
         write_text(places[folder] / "README.md", card)
         write_checksums(places[folder], notice)
     return summary

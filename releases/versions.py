@@ -4,8 +4,14 @@ import hashlib
 import re
 from collections.abc import Iterable
 
+from duckdb import DuckDBPyConnection
+
 from ledger.releases import PastRelease
+from ledger.store import Ledger
 from schemas.errors import CaremiError
+
+# With its time, since the number of a run that was rolled back goes to the next one.
+_STAMPS = "SELECT id AS run, concat(id, ' ', finished_at) AS stamp FROM runs"
 
 
 def chosen_version(given: str | None, past: list[PastRelease], draft: bool) -> str:
@@ -31,3 +37,19 @@ def refuse_other_content(release: PastRelease, past: list[PastRelease]) -> None:
     if any(old.version == release.version and old.checksum != release.checksum for old in past):
         cause = f"Version {release.version} was released with other content."
         raise CaremiError(cause, "Give another --version, or leave it out to get the next number.")
+
+
+def stamp_of(db: DuckDBPyConnection, run: int) -> str:
+    return str(db.execute(f"{_STAMPS} WHERE id = ?", [run]).fetchall()[0][1])
+
+
+def take_back(ledger: Ledger, stamp: str) -> None:
+    """Forget a release whose folder never appeared: its version is free again, and its facts were not published."""
+    with ledger.reading() as db:
+        recorded = db.execute(
+            f"SELECT run FROM releases JOIN ({_STAMPS}) USING (run) WHERE stamp = ?", [stamp]
+        ).fetchone()
+    if recorded:
+        with ledger.writing() as db:
+            for table in ("releases", "release_items"):
+                db.execute(f"DELETE FROM {table} WHERE run = ?", recorded)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from filelock import FileLock
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from evaluation.scoring.scores import Scores
@@ -9,13 +10,13 @@ from inputs.workspace import Workspace
 from ledger.evaluations import current_evaluations
 from ledger.store import Ledger, is_built
 from releases.report.evaluation import evaluation_figures
-from releases.report.figures import build_figures
+from releases.report.figures import build_figures, commonest
 from releases.report.items import packed_items
 from schemas.errors import CaremiError
 
 
 def write_report(workspace: Workspace, out: str | Path | None = None) -> Path:
-    path = Path(out).resolve() if out else workspace.root / "report.html"
+    path = Path(out).expanduser().resolve() if out else workspace.root / "report.html"
     if path.suffix.lower() not in (".html", ".htm"):
         raise CaremiError("The report is an HTML page.", "Give a file name that ends in .html.", path)
     ledger = Ledger(workspace.ledger_path)
@@ -29,9 +30,20 @@ def write_report(workspace: Workspace, out: str | Path | None = None) -> Path:
         .get_template("page.html")
         .render(figures, sample=workspace.settings.sample, name=workspace.root.name)
     )
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(page, encoding="utf-8")
+    with FileLock(workspace.root / ".caremi" / "report.lock"):
+        _replace(path, page)
     return path
+
+
+def _replace(path: Path, page: str) -> None:
+    """The older page stays until the new one is whole."""
+    partial = path.with_name(f".{path.name}.partial")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        partial.write_text(page, encoding="utf-8")
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def _templates() -> Environment:
@@ -39,5 +51,6 @@ def _templates() -> Environment:
     templates.filters["n"] = "{:,}".format
     templates.filters["percent"] = lambda share: "–" if share is None else f"{share:.0%}"
     templates.filters["places"] = lambda value, places: "–" if value is None else f"{value:.{places}f}"
+    templates.filters["commonest"] = commonest
     templates.filters["words"] = lambda name: name.replace("_", " ")
     return templates

@@ -55,3 +55,10 @@ def build_figures(db: DuckDBPyConnection) -> Row:
         "history": select(db, _HISTORY),
         "flags": db.execute(_FLAGS).fetchall(),
     }
+
+
+def commonest(counts: dict[str, int], most: int) -> list[tuple[str, int]]:
+    """At most this many counts, the last of which sums up the rest."""
+    ranked = Counter(counts).most_common()
+    rest = ranked[most - 1 :]
+    return ranked if len(rest) < 2 else [*ranked[: most - 1], (f"{len(rest)} others", sum(n for _, n in rest))]

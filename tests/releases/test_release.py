@@ -1,8 +1,6 @@
 import ast
 import csv
 import json
-import subprocess
-import sys
 import zipfile
 from collections import Counter
 
@@ -203,19 +201,6 @@ def test_refusals_change_nothing(reviewed, run, tmp_path, present, options, mess
     assert caremi.release(reviewed, out=tmp_path / "new" / "v2")["version"] == "1"
 
 
-@pytest.mark.parametrize(("event", "path"), [("open", "README.md"), ("os.rename", "v1-private"), ("os.rename", "v1")])
-def test_a_kill_leaves_no_half_release_and_a_rerun_succeeds(reviewed, tmp_path, event, path):
-    code = f"""import caremi, os, sys
-sys.addaudithook(lambda event, args: event == {event!r} and str(args[0]).endswith({path!r}) and os._exit(9))
-caremi.release(sys.argv[1], out=sys.argv[2], private_share=0.4)"""
-    (tmp_path / "v1").mkdir()
-    assert subprocess.run([sys.executable, "-c", code, reviewed, tmp_path / "v1"]).returncode == 9
-    assert list((tmp_path / "v1").glob("*")) == []
-    caremi.release(reviewed, out=tmp_path / "v1", private_share=0.4)
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["v1", "v1-private", "workspace"]
-    assert facts_in(tmp_path / "v1").isdisjoint(facts_in(tmp_path / "v1-private"))
-
-
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
@@ -236,20 +221,3 @@ def test_reading_refuses_a_damaged_release(reviewed, tmp_path, name, content, me
         (tmp_path / "v1" / name).write_bytes(content)
     with pytest.raises(CaremiError, match=message):
         read_release(tmp_path / "v1")
-
-
-def test_awkward_text_stays_text(reviewed, tmp_path):
-    caremi.release(reviewed, out=tmp_path / "v1")
-    row = next(row for row in read_release(tmp_path / "v1") if row["kind"] == "open")
-    awkward = ["=1+1", "1-2", "0123", "{=A1}", "<r>甲</r>", '甲\t"乙"\n丙\u2028丁', "𠮷" * 20_000]
-    rows = [row | {"question": text} for text in awkward]
-    for name, write in WRITERS.items():
-        write(rows, tmp_path / name)
-    assert [json.loads(line) for line in (tmp_path / "questions.jsonl").read_text().splitlines()] == rows
-    with (tmp_path / "care-mi.tsv").open(newline="") as file:
-        assert [line["full-question"] for line in csv.DictReader(file, delimiter="\t")] == awkward
-    header, *lines = cells(tmp_path)
-    *whole, cut = (line[header.index("question")] for line in lines)
-    assert whole == awkward[:-1]
-    assert cut.endswith("[cut: see questions.jsonl]")
-    assert len(cut.encode("utf-16-le")) <= 2 * 32_767

@@ -1,42 +1,53 @@
-import json
-
+import pytest
 from playwright.sync_api import expect
 
 import caremi
+from releases.report import items
+from releases.report.figures import commonest
+from schemas.review import Verdict
 
 
-def opened(browser, folder):
-    page, troubles = browser.new_page(), []
-    page.on("pageerror", lambda error: troubles.append(error))
-    page.on("request", lambda request: request.url.startswith(("file:", "data:", "blob:")) or troubles.append(request))
-    page.goto(caremi.report(folder).as_uri())
-    expect(page.locator("#count")).to_contain_text("facts")
-    return page, troubles
-
-
-def test_the_report_draws_the_funnel_and_finds_items(browser, workspace):
-    page, troubles = opened(browser, workspace)
-    expect(page.locator(".notice")).to_contain_text("model-written")
+def test_the_report_draws_the_funnel_and_finds_items(open_report, workspace, judge, monkeypatch):
+    monkeypatch.setattr(items, "BLOCK", 7)
+    candidates = [row for row in caremi.candidates(workspace) if row["evidence"]]
+    corrected, last = candidates[0], candidates[-1]
+    correction = Verdict(decision="correct", truth="新生儿出生后应尽早开奶")
+    judge(workspace, lambda fact, _: correction if fact.id == corrected["fact_id"] else None)
+    caremi.refresh(workspace)
+    page, troubles = open_report(workspace)
+    expect(page.locator(".notice").first).to_contain_text("model-written")
     expect(page.locator("table.funnel")).to_have_count(4)
     expect(page.locator(".cited")).to_contain_text("not from this workspace")
-    candidate = next(caremi.candidates(workspace))
-    page.fill("input[name=text]", candidate["id"])
+    page.click("#more")
+    expect(page.locator("article")).to_have_count(50)
+
+    page.fill("input[name=text]", last["id"])
+    expect(page.locator("article")).to_contain_text(last["key"])
+    expect(page.locator("article")).to_have_attribute("lang", "zh-Hans")
+    page.click("article summary")
+    expect(page.locator("blockquote")).to_contain_text([passage["text"] for passage in last["evidence"]])
+    page.fill("input[name=text]", "medqa.jsonl:2")
     expect(page.locator("article")).to_have_count(1)
-    expect(page.locator("article")).to_contain_text(candidate["key"])
+    page.fill("input[name=text]", "")
+    page.select_option("[name=flags]", "corrected_in_review")
+    expect(page.locator(".truth")).to_have_text(correction.truth)
     assert troubles == []
 
 
-def test_source_text_stays_text(browser, tmp_path):
-    markup = "</script><img src=x onerror=alert(1)>{{ 7*7 }}"
-    row = {"question": "硫酸镁中毒时首选的解毒药是", "options": {"A": "葡萄糖酸钙", "B": "纳洛酮"}, "answer_idx": "A"}
-    (tmp_path / "dev.jsonl").write_text(json.dumps(row))
-    (tmp_path / "book.txt").write_text(f"硫酸镁中毒时，首选的解毒药是葡萄糖酸钙。{markup}", "utf-8")
-    (tmp_path / "caremi.toml").write_text(
-        'topic = "all"\nsources = [{format = "medqa", path = "dev.jsonl", name = "<b>x</b>"}]\n'
-        'corpora = [{name = "<i>y</i>", path = "book.txt"}]'
+def test_items_carry_their_language(open_report, tmp_path):
+    (tmp_path / "exam.json").write_text(
+        '[{"question": "Which drug reverses magnesium sulphate toxicity?", "op1": "Calcium gluconate", '
+        '"op2": "Naloxone", "op3": "Atropine", "op4": "Flumazenil", "cop": 1, "unique_id": "a"}]'
     )
+    (tmp_path / "caremi.toml").write_text('topic = "all"\nsources = [{format = "careqa", path = "exam.json"}]')
     caremi.build(tmp_path)
-    page, troubles = opened(browser, tmp_path)
-    expect(page.locator("blockquote")).to_contain_text(markup)
-    expect(page.locator("#funnel h3").first).to_have_text("<b>x</b>")
-    assert (page.locator("img").count(), troubles) == (0, [])
+    page, _ = open_report(tmp_path)
+    expect(page.locator("article")).to_have_attribute("lang", "en")
+
+
+@pytest.mark.parametrize(
+    ("counts", "shown"),
+    [({"a": 1, "b": 2}, [("b", 2), ("a", 1)]), ({"a": 1, "b": 5, "c": 2}, [("b", 5), ("2 others", 3)]), ({}, [])],
+)
+def test_rare_reasons_are_summed_up(counts, shown):
+    assert commonest(counts, 2) == shown

@@ -1,7 +1,9 @@
 "use strict";
 const PAGE = 25;
+const REFS_SHOWN = 3;
 const byId = (id) => document.getElementById(id);
 const fold = (text) => text.normalize("NFKC").toLowerCase();
+const counted = (number) => number.toLocaleString("en");
 
 // Children are appended as nodes or plain text, so source text is never read as HTML.
 function element(tag, className, ...children) {
@@ -11,39 +13,45 @@ function element(tag, className, ...children) {
   return node;
 }
 
-function chinese(tag, className, ...children) {
-  return Object.assign(element(tag, className, ...children), { lang: "zh-Hans" });
-}
-
+const inLanguage = (lang, node) => Object.assign(node, { lang: lang === "zh" ? "zh-Hans" : lang });
 const marked = ([before, middle, after]) => [before, element("mark", "", middle), after];
 
+function unpacked(id) {
+  const packed = atob(byId(id).textContent);
+  const bytes = new Uint8Array(packed.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = packed.charCodeAt(at);
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+}
+
+function evidence(item) {
+  const details = element("details", "", inLanguage("en", element("summary", "", `Evidence (${item.passages})`)));
+  details.addEventListener("toggle", async () => {
+    const passages = (await unpacked(`evidence-${item.block}`))[item.id];
+    details.append(...passages.map(({ about, parts }) => element("blockquote", "", element("small", "", about), ...marked(parts))));
+  }, { once: true });
+  return details;
+}
+
 function card(item) {
-  const tags = [item.source, item.subtopic, `support: ${item.support}`, item.status].map((tag) => element("span", "tag", tag));
+  const tags = [item.source, item.subtopic, `support: ${item.support}`, item.status].filter(Boolean).map((tag) => element("span", "tag", tag));
   const flags = item.flags.map((flag) => element("span", "tag flag", flag.replaceAll("_", " ")));
+  const further = item.refs.length > REFS_SHOWN ? ` and ${counted(item.refs.length - REFS_SHOWN)} more` : "";
+  const heading = element("p", "quiet", ...tags, ...flags, `${item.id} · ${item.refs.slice(0, REFS_SHOWN).join(", ")}${further}`);
   const questions = item.questions.map(([, kind, text, gold]) =>
-    element("tr", "", element("td", "quiet", kind), chinese("td", "wide lines", text), chinese("td", "gold", gold)));
-  const passages = item.evidence.map((passage) =>
-    chinese("blockquote", "", element("small", "", `${passage.ref} · ${passage.support}`), ...marked(passage.parts)));
-  return element("article", "card",
-    element("p", "quiet", ...tags, ...flags, `${item.id} · ${item.refs.join(", ")}`),
-    chinese("p", "", item.case), chinese("p", "truth", ...marked(item.truth)), element("table", "", ...questions),
-    element("details", "", element("summary", "", `Evidence (${passages.length})`), ...passages));
+    element("tr", "", element("td", "quiet kind", kind), element("td", "lines", text), element("td", "gold", gold)));
+  return inLanguage(item.language, element("article", "card", inLanguage("en", heading),
+    element("p", "", item.case), element("p", "truth", ...marked(item.truth)), element("table", "grid", ...questions),
+    item.passages ? evidence(item) : ""));
 }
 
-async function loadItems() {
-  const bytes = Uint8Array.from(atob(byId("item-data").textContent), (letter) => letter.charCodeAt(0));
-  const items = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+unpacked("item-data").then((items) => {
   for (const item of items) {
-    item.haystack = fold([item.id, ...item.refs, item.case, item.truth.join(""), ...item.questions.flat()].join("\n"));
+    item.haystack = fold([item.id, ...item.refs, item.case, item.truth.join(""), ...item.questions.flat(), ""].join("\n"));
   }
-  return items;
-}
-
-loadItems().then((items) => {
   const form = byId("filters");
   const selects = [...form.querySelectorAll("select")];
   for (const select of selects) {
-    const values = [...new Set(items.flatMap((item) => item[select.name]))].sort();
+    const values = [...new Set(items.flatMap((item) => item[select.name]))].filter(Boolean).sort();
     select.append(...values.map((value) => new Option(value.replaceAll("_", " "), value)));
   }
   let found = items;
@@ -53,11 +61,12 @@ loadItems().then((items) => {
     byId("more").hidden = shown + PAGE >= found.length;
   };
   const search = () => {
-    const words = fold(form.elements.text.value).split(/\s+/).filter(Boolean);
+    // A place ends its line, so that dev.jsonl:1 does not find dev.jsonl:12.
+    const words = fold(form.elements.text.value).split(/\s+/).map((word) => /\.[a-z]+:\d+$/.test(word) ? `${word}\n` : word);
     const chosen = selects.filter((select) => select.value);
     found = items.filter((item) => words.every((word) => item.haystack.includes(word))
       && chosen.every((select) => [item[select.name]].flat().includes(select.value)));
-    byId("count").textContent = `${found.length.toLocaleString("en")} of ${items.length.toLocaleString("en")} facts`;
+    byId("count").textContent = `${counted(found.length)} of ${counted(items.length)} facts`;
     byId("list").replaceChildren();
     showMore();
   };

@@ -1,0 +1,41 @@
+"""Scripted verdicts, stored as a pull would store them, for benchmarks and tests that need no Label Studio."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import Path
+
+from ledger import review
+from ledger.candidates import current_facts, current_questions
+from ledger.recording import record_run
+from ledger.store import Ledger, select
+from schemas.facts import Fact
+from schemas.questions import Question
+from schemas.review import Response, Sheet, Verdict
+
+SCRIPTS = ("first@scripts.invalid", "second@scripts.invalid")
+
+
+def accept(fact: Fact, questions: list[Question]) -> Verdict:
+    return Verdict(decision="accept", ticked=tuple(passage.id for passage in fact.evidence[:1]))
+
+
+def store_verdicts(workspace: Path, rule: Callable = accept, accounts: tuple[str, ...] = SCRIPTS) -> list[Fact]:
+    """`rule` gives a fact's verdict, or None to leave it as it is. Returns the facts that got one."""
+    now = datetime.now(UTC).replace(tzinfo=None)
+    with Ledger(workspace / "ledger.duckdb").writing() as db:
+        run, questions, known = record_run(db, "pull", "maternity", 0), current_questions(db), review.sheet_ids(db)
+        named = {row["id"]: row for row in select(db, "SELECT id, version, claim FROM current_facts")}
+        sheets, responses = [], []
+        for fact in current_facts(db):
+            if verdict := rule(fact, questions[fact.id]):
+                version, claim = named[fact.id]["version"], named[fact.id]["claim"]
+                sheet = Sheet(version=version, claim=claim, fact=fact, questions=questions[fact.id])
+                sheets.append(sheet)
+                given = {"created_at": now, "updated_at": now, "seconds": 1, "verdict": verdict, "annotation": 1}
+                responses += [
+                    Response(id=sheet.id + account, sheet_id=sheet.id, task=sheet.id, expert=account, **given)
+                    for account in accounts
+                ]
+        review.record_sheets(db, [(sheet, {}) for sheet in sheets if sheet.id not in known], run)
+        review.replace_responses(db, {sheet.id for sheet in sheets}, responses, run)
+    return [sheet.fact for sheet in sheets]
