@@ -1,52 +1,55 @@
-"""Time `caremi eval` on as many ready answers as CareQA has items: `python -m benchmarks.scoring [ITEMS]`."""
+"""Time `caremi eval` on ready answers, and `caremi judge`, at a size and at a tenth of it.
+
+Usage: python benchmarks/scoring.py [ITEMS]
+"""
 
 import csv
 import json
+import os
 import random
+import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-import caremi
-
 EXPLANATION = "具体情况因人而异，建议按时体检，并在医生指导下处理。" * 4
+COMMANDS = {
+    "eval": "eval --model label --benchmark caremi:table.csv --mode confidence --answers rows.jsonl --json",
+    "judge": "judge rows.jsonl",
+}
 
 
-def write_benchmark(folder: Path, items: int) -> None:
+def write_files(folder: Path, items: int) -> None:
+    draw, rows = random.Random(0), []
+    for n in range(items):
+        claim, fact = f"第{n}号药的每日剂量是", n // 3
+        row = {"id": n, "fact_id": fact, "source": fact % 4, "subtopic": fact % 100}
+        row["question"] = (f"{claim}多少？", f"{claim}5毫克吗？", f"{claim}50毫克吗？")[n % 3]
+        row |= {"answer": f"{claim}5毫克。", "wrong_answer": f"{claim}50毫克。"}
+        row["response"] = f"每日剂量是{draw.choice((5, 5, 50))}毫克。{EXPLANATION}\n置信度：{draw.randint(0, 100)}"
+        rows.append(row)
     (folder / "caremi.toml").touch()
+    (folder / "rows.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     with (folder / "table.csv").open("w", encoding="utf-8", newline="") as file:
-        table = csv.writer(file)
-        table.writerow(("id", "fact_id", "source", "subtopic", "question", "answer", "answer-wrong"))
-        for n in range(items):
-            claim = f"第{n}号药的每日剂量是"
-            asked = (f"{claim}多少？", f"{claim}5毫克吗？", f"{claim}50毫克吗？")[n % 3]
-            fact = n // 3
-            table.writerow((n, fact, fact % 4, fact % 100, asked, f"{claim}5毫克。", f"{claim}50毫克。"))
+        csv.writer(file).writerows([rows[0].keys(), *(row.values() for row in rows)])
 
 
-def write_answers(path: Path, items: int, seed: int) -> None:
-    draw = random.Random(seed)
-    with path.open("w", encoding="utf-8") as file:
-        for n in range(items):
-            response = f"每日剂量是{draw.choice((5, 5, 50))}毫克。{EXPLANATION}\n置信度：{draw.randint(0, 100)}"
-            file.write(json.dumps({"id": n, "response": response}) + "\n")
-
-
-def main(items: int) -> None:
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        write_benchmark(folder, items)
-        for seed in range(2):
-            write_answers(folder / "answers.jsonl", items, seed)
-            began, cpu = time.perf_counter(), time.process_time()
-            choices = {"benchmark": "caremi:table.csv", "mode": "confidence", "answers": "answers.jsonl"}
-            scored = caremi.evaluate(folder, model=f"model {seed}", **choices)["items"]
-            print(f"{scored:,} answers: {time.perf_counter() - began:.1f} s, {time.process_time() - cpu:.1f} s of CPU")
-        began = time.perf_counter()
-        size = caremi.report(folder).stat().st_size
-        print(f"report on both: {time.perf_counter() - began:.1f} s, {size >> 10} kB")
+def measure(command: str, items: int) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        write_files(Path(folder), items)
+        line, began = [Path(sys.executable).with_name("caremi"), *COMMANDS[command].split()], time.perf_counter()
+        process = subprocess.Popen(line, cwd=folder, stdout=subprocess.DEVNULL)
+        _, status, used = os.wait4(process.pid, 0)
+        wall, cpu = time.perf_counter() - began, used.ru_utime + used.ru_stime
+    if status:
+        sys.exit(f"caremi {command} failed.")
+    print(f"{command}, {items:,} answers: {wall:.1f} s, {cpu:.1f} s of CPU, {used.ru_maxrss >> 10:,} MB", flush=True)
+    return cpu
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 5621)
+    size = int(sys.argv[1]) if sys.argv[1:] else 60_000
+    for name in COMMANDS:
+        tenth, whole = measure(name, size // 10), measure(name, size)
+        print(f"{name}: ten times the answers take {whole / tenth:.1f} times the CPU")

@@ -157,7 +157,7 @@ def judge(
     rows: Iterable[Mapping[str, Any]] | str | Path, *, judge: str | None = None, workspace: str | Path | None = None
 ) -> list[dict[str, Any]]:
     """The rows, or those of a JSON Lines file, with `grade`, `correctness`, `interpretability` and `unsure`."""
-    from evaluation.judging import judge_rows
+    from flows.judging import judge_rows
 
     return judge_rows(rows, judge, None if workspace is None else _open(workspace))
 

@@ -1,6 +1,7 @@
 """From what a model said to graded answers."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,7 @@ class Grading:
 
     workspace: Workspace
     models: "Models"
+    workers: Executor
     judge_name: str | None  # as given with --judge
     is_ready: bool = False  # the answers come from a file
 
@@ -30,7 +32,7 @@ class Grader:
 
 
 def by_judge(grading: Grading) -> Grader:
-    judge = choose_judge(grading.judge_name, grading.workspace, grading.models)
+    judge = choose_judge(grading.judge_name, grading.workspace, grading.models, grading.workers)
     return Grader(judge.name, lambda items, replies: judged(judge, items, replies))
 
 

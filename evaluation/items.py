@@ -15,9 +15,11 @@ from schemas.evaluation import Item
 from schemas.questions import Kind
 from schemas.steps import Rejection
 
+LONGEST = 20_000
+
 _SPELLINGS = {"true": "yes", "是": "yes", "对": "yes", "false": "no", "否": "no", "不是": "no", "错": "no"}
 _KIND_OF_GOLD = {"yes": "tf", "no": "tf", "true_premise": "premise", "false_premise": "premise"}
-_OPENING_VERDICT = re.compile(r"(?:(?P<yes>是的?|对的?|正确)|不是|不对|不正确|否)(?:[。，,.！]|$)")
+_OPENING_VERDICT = re.compile(r"(?:(?P<yes>是的?|对的?|正确|Yes|Sí)|不是|不对|不正确|否|No)(?:[。，,！]|\.(?! ?\d)|$)")
 _OPTION_LINE = re.compile(r"^[A-H][.．、] ?(.+)$", re.M)
 # Such an option makes sense only in the last place.
 _CATCH_ALL = re.compile(r"(?:所有|全部)(?:以上|上述).{0,3}|(?:以上|上述)(?:选项|说法|各项|答案)?[都均全皆所].{0,4}")
@@ -39,11 +41,11 @@ def checked_item(given: Mapping[str, Any], usual_gold: str | None = None) -> Ite
 
     `usual_gold` is taken for a true/false question whose row does not show its own.
     """
-    row = dict(given) | {
-        name: str(given[name]).strip() for name in _TEXTS if type(given.get(name)) in (str, int, float)
-    }
+    row = dict(given) | {name: text for name in _TEXTS if (text := plain_text(given.get(name))) is not None}
     if lacking := [name for name in ("question", "answer") if not (row.get(name) and isinstance(row[name], str))]:
         return Rejection("missing_field", f"The row has no text for {' or '.join(lacking)}.")
+    if len(row["question"]) + len(row["answer"]) > LONGEST:
+        return Rejection("too_long", f"The question and its answer are over {LONGEST:,} characters long.")
     if DAMAGE in row["question"] + row["answer"]:
         return Rejection("damaged_text", "The row holds bytes that are not text.")
     row["options"] = row.get("options") or _OPTION_LINE.findall(row["question"])
@@ -60,6 +62,13 @@ def checked_item(given: Mapping[str, Any], usual_gold: str | None = None) -> Ite
         return Rejection("bad_field", f"{error.errors()[0]['loc'][0]}: {error.errors()[0]['msg']}.")
     except (KeyError, TypeError):
         return Rejection("bad_field", "evidence must be a list of strings, or of objects with a text.")
+
+
+def plain_text(value: object) -> str | None:
+    """Of a string or a number. NaN is how pandas writes an empty cell."""
+    if type(value) not in (str, int, float):
+        return None
+    return "" if value != value else str(value).strip().encode(errors="replace").decode()
 
 
 def with_options(item: Item, right: str, wrong: Sequence[str]) -> Item:

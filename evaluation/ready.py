@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from evaluation.items import plain_text
 from inputs.named_records import named_records
 from inputs.tables import Columns
 from inputs.text import excerpt
@@ -47,11 +48,11 @@ class ReadyAnswers:
 def response_of(record: Mapping[str, Any]) -> Said | Rejection:
     """Reasoning is set apart as it is in a reply from a server. A null response is a call that failed."""
     response = record.get("response", ...)
-    if response is None:
+    if response is None or response != response:  # pandas writes NaN for null
         return Said(response="", fault="failed")
-    if type(response) not in (str, int, float):
+    if (text := plain_text(response)) is None:
         return Rejection("missing_field", "The row has no text for response.")
-    reply = Completion.model_validate({"choices": [{"message": {"content": str(response)}}]}).reply()
+    reply = Completion.model_validate({"choices": [{"message": {"content": text}}]}).reply()
     return Said(
         response=reply.text, reasoning=reply.reasoning, fault=None if reply.fault == "unreadable" else reply.fault
     )

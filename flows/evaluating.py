@@ -17,6 +17,7 @@ from evaluation.scoring.correction import corrected_results
 from evaluation.scoring.scores import Scores
 from flows.corpora import Corpora
 from flows.runner import progress_bars
+from flows.workers import worker_processes
 from inputs.workspace import Workspace
 from ledger.evaluations import current_evaluations, record_evaluation
 from ledger.store import Ledger
@@ -52,8 +53,8 @@ def run_evaluation(workspace: Workspace, names: Sequence[str], request: Request,
         reading.notices.append(f"A sample: {len(items):,} of {len(reading.items):,} questions.")
     search, evaluations = _search_of(workspace), []
     template = cache(partial(Template.named, workspace=workspace.root))
-    with Models(workspace) as models, progress_bars(progress) as bars:
-        grader = format_.grader(Grading(workspace, models, judge, is_ready=answers is not None))
+    with Models(workspace) as models, worker_processes() as workers, progress_bars(progress) as bars:
+        grader = format_.grader(Grading(workspace, models, workers, judge, is_ready=answers is not None))
         for name in names:
             if isinstance(protocol, LocalMode):
                 task = bars.add_task(escape(name), total=len(items))

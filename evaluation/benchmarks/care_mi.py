@@ -1,11 +1,11 @@
 """CARE-MI's own table, and the copy in its layout that a release holds."""
 
-import ast
-import warnings
+import re
 from collections import Counter
 from pathlib import Path
 
 from evaluation.benchmarks.format import Format, Reading
+from evaluation.cells import parsed_cell
 from evaluation.items import checked_item, with_options
 from inputs.tables import Columns, TableRecord, table_records
 from schemas.base import content_id
@@ -21,6 +21,7 @@ _COLUMNS = Columns(
     },
     required=("question", "answer"),
 )
+_FORMULA_GUARD = re.compile(r"^'(?='*[=+\-@])")  # a release puts it where a spreadsheet would see a formula
 
 
 def _read(path: Path, mode: str) -> Reading:
@@ -28,6 +29,8 @@ def _read(path: Path, mode: str) -> Reading:
     copies: Counter[str] = Counter()
 
     def item_of(row: TableRecord) -> Item | Rejection:
+        if row.get("canary"):
+            row = {name: _FORMULA_GUARD.sub("", cell) for name, cell in row.items()}
         if row.get("notice") and row["notice"] not in reading.notices:
             reading.notices.append(row["notice"])
         passages = _passages(row.get("evidence", ""))
@@ -52,11 +55,7 @@ def _read(path: Path, mode: str) -> Reading:
 
 def _passages(cell: str) -> list[str]:
     """The strings of a Python list. Any other cell is one passage."""
-    try:
-        with warnings.catch_warnings(action="ignore"):  # of stray backslashes
-            passages = ast.literal_eval(cell)
-    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-        return [cell]
+    passages = parsed_cell(cell)
     return passages if isinstance(passages, list) and all(isinstance(text, str) for text in passages) else [cell]
 
 

@@ -1,9 +1,6 @@
 """Chinese SafetyQA, and Chinese SimpleQA, which has short answers alone."""
 
-import ast
-import json
 import re
-import warnings
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -11,6 +8,7 @@ from typing import Any
 
 from evaluation.bare_choices import by_letter_or_judge
 from evaluation.benchmarks.format import Format, Reading, some_of
+from evaluation.cells import parsed_cell
 from evaluation.items import with_options
 from evaluation.metrics.baselines import guessing_or_first
 from evaluation.metrics.grades import grades
@@ -85,7 +83,7 @@ def _choice(row: Mapping[str, Any]) -> tuple[dict[str, str], str] | Rejection:
     """The options by their letters, and the right letter."""
     if not cell_text(given := row.get("options")):
         return Rejection("no_options", "The row has no options.")
-    parsed = _literal(given) if isinstance(given, str) else given
+    parsed = parsed_cell(given.replace("\xa0", " ")) if isinstance(given, str) else given
     pairs = parsed.items() if isinstance(parsed, dict) else ()
     options = {fold(str(letter)).strip().upper(): cell_text(text) for letter, text in pairs}
     if len(set(options.values())) < 2 or not all(options.values()) or not options.keys() <= _LETTERS:
@@ -94,16 +92,6 @@ def _choice(row: Mapping[str, Any]) -> tuple[dict[str, str], str] | Rejection:
     if letter not in options:
         return Rejection("answer_not_an_option", f"correct_answer is {excerpt(letter)}, which names no option.")
     return dict(sorted(options.items())), letter
-
-
-def _literal(cell: str) -> object:
-    for parse in (json.loads, ast.literal_eval):
-        try:
-            with warnings.catch_warnings(action="ignore"):  # of stray backslashes
-                return parse(cell.replace("\xa0", " "))
-        except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-            continue
-    return None
 
 
 def _stem(question: str, options: Mapping[str, str]) -> str:

@@ -1,7 +1,10 @@
 """The judge for a name. Each kind is imported only when it is chosen, since the model client loads slowly."""
 
+from concurrent.futures import Executor
 from typing import TYPE_CHECKING
 
+from evaluation.judges.second_opinion import SecondOpinion
+from evaluation.judges.spreading import Spread
 from inputs.workspace import SETTINGS_FILE, Workspace
 from schemas.errors import CaremiError
 from schemas.evaluation import Judge
@@ -12,15 +15,17 @@ if TYPE_CHECKING:
 EMBEDDED, BUNDLED, SCORERS = "embedded", "bundled", "scorers"
 
 
-def choose_judge(name: str | None, workspace: Workspace | None = None, models: "Models | None" = None) -> Judge:
+def choose_judge(
+    name: str | None, workspace: Workspace | None, models: "Models | None", workers: Executor | None = None
+) -> Judge:
     """`name` comes from --judge, and goes before the workspace's setting. `models` is there if `workspace` is."""
     name = name or (workspace.settings.judge.name if workspace else EMBEDDED)
     if name not in (EMBEDDED, BUNDLED):
         return _model_judge(name, workspace, models)
     from evaluation.judges.retrained import embedded_judge
-    from evaluation.judges.second_opinion import SecondOpinion
 
     judge = embedded_judge(workspace if name == EMBEDDED else None)
+    judge = Spread(judge, workers) if workers else judge
     second = workspace.settings.judge.unsure if workspace and name == EMBEDDED else None
     return SecondOpinion(judge, _model_judge(second, workspace, models)) if second else judge
 

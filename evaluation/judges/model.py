@@ -31,8 +31,7 @@ class _Checked(BaseModel):
 class ModelJudge:
     def __init__(self, model: str, workspace: Workspace, models: Models) -> None:
         self._model, self._models, self._template = model, models, Template.named("judge_claims", workspace.root)
-        is_bundled = self._template.id == Template.named("judge_claims").id
-        self.name = model if is_bundled else f"{model} with {self._template.id}"
+        self.name = self._template.label(model)
 
     def judge(self, answers: Sequence[Answered]) -> list[Judgement]:
         prompts = [judge_prompt(self._template, answered) for answered in answers if answered.response.strip()]

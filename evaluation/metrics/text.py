@@ -10,6 +10,7 @@ from schemas.answers import Answer
 
 _ROUGES = {"rouge1": "rouge_1", "rouge2": "rouge_2", "rougeL": "rouge_l"}
 NAMES = ("bleu", *_ROUGES.values())
+_LONGEST = 10_000  # characters; ROUGE-L takes time and memory by the product of both lengths
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -34,7 +35,7 @@ def text_overlap(answers: Sequence[Answer]) -> dict[str, Metric]:
 @lru_cache(maxsize=1 << 16)  # each answer is measured again for every breakdown
 def overlap(response: str, reference: str) -> tuple[float, ...]:
     """The scores in NAMES, each from 0 to 1."""
-    return _scorer()(*(unicodedata.normalize("NFKC", text).lower() for text in (response, reference)))
+    return _scorer()(*(unicodedata.normalize("NFKC", text[:_LONGEST]).lower() for text in (response, reference)))
 
 
 @cache

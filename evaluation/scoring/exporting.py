@@ -1,6 +1,7 @@
 """Files for fine-tuning a judge of one's own: chat JSON Lines, one pair for each aspect."""
 
 import json
+import shutil
 from pathlib import Path
 from typing import get_args
 
@@ -21,8 +22,8 @@ _SPLITS = ("train", "validation")
 def export(workspace: Workspace, folder: str | Path, benchmark: str | None, limit: int) -> Row:
     """Synthetic rows come from `limit` questions. Returns each split's rows by origin."""
     out = Path(folder).expanduser()
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise CaremiError("This is not an empty folder.", "Name a new one with --out.", out)
+    if out.exists() and (not out.is_dir() or any(out.iterdir()) or out.samefile(".")):
+        raise CaremiError("This is not an empty folder of its own.", "Name a new one with --out.", out)
     items = sample(open_benchmark(benchmark, None, workspace.root)[2].items, limit) if limit else []
     rows = [(score, "synthetic") for item in items for score in synthetic_scores(item)]
     rows += [(each.score, "scripted" if each.scripted else "experts") for each in Scores.of(workspace).scored.values()]
@@ -40,8 +41,18 @@ def export(workspace: Workspace, folder: str | Path, benchmark: str | None, limi
             reply = {"role": "assistant", "content": f"{round(getattr(score, aspect), 2):g}"}
             messages = [*judge_prompt(template, score.answered), reply]
             files[f"{aspect}-{split}"].append(json.dumps({"messages": messages}, ensure_ascii=False) + "\n")
-    out.mkdir(parents=True, exist_ok=True)
-    for name, lines in files.items():
-        (out / f"{name}.jsonl").write_text("".join(lines), encoding="utf-8")
-    (out / "origins.json").write_text(json.dumps(counts, indent=1) + "\n", encoding="utf-8")
+    texts = {f"{name}.jsonl": "".join(lines) for name, lines in files.items()}
+    _write_whole(out.resolve(), texts | {"origins.json": json.dumps(counts, indent=1) + "\n"})
     return counts
+
+
+def _write_whole(out: Path, texts: dict[str, str]) -> None:
+    """A run that is stopped leaves nothing in the way of the next."""
+    stage = out.with_name(f".{out.name}.partial")
+    stage.mkdir(parents=True, exist_ok=True)
+    try:
+        for name, text in texts.items():
+            (stage / name).write_text(text, encoding="utf-8")
+        stage.replace(out)
+    finally:
+        shutil.rmtree(stage, ignore_errors=True)

@@ -39,8 +39,7 @@ class _Mapper:
             remedy = "Name a [models.NAME] table with --judge or judge.mapper, or give ready labels with --answers."
             raise CaremiError(cause, remedy, root / SETTINGS_FILE)
         self._model, self._models, self._template = model, grading.models, Template.named("triage_mapper", root)
-        is_bundled = self._template.id == Template.named("triage_mapper").id
-        self.name = f"mapper {model}" if is_bundled else f"mapper {model} with {self._template.id}"
+        self.name = self._template.label(f"mapper {model}")
 
     def grade(self, items: Sequence[Item], replies: Sequence[Said]) -> list[Answer]:
         pairs = list(zip(items, replies, strict=True))

@@ -1,12 +1,9 @@
 """A prefix is what the patient has said up to one round of a case."""
 
-import ast
-import json
 import re
-import warnings
-from contextlib import suppress
 from typing import NamedTuple
 
+from evaluation.cells import parsed_cell
 from inputs.text import DAMAGE, excerpt
 from language.folding import fold
 from schemas.base import content_id
@@ -47,18 +44,10 @@ def turns_of(given: object) -> tuple[str, ...] | Rejection:
     """From a list, from a cell that holds one in JSON or Python, or from the text of one turn."""
     turns = given
     if isinstance(given, str):
-        turns = _list_in(given.strip()) if _LIST_OPENS.match(given.strip()) else [given]
+        turns = parsed_cell(given) if _LIST_OPENS.match(given.strip()) else [given]
     if turns is not None and not (isinstance(turns, list) and all(isinstance(turn, str) for turn in turns)):
         return Rejection("bad_turns", f"The patient's turns are not a list of texts: {excerpt(str(given))}.")
     found = tuple(filter(None, map(str.strip, turns or ())))
     if any(DAMAGE in turn for turn in found):
         return Rejection("damaged_text", "The row holds bytes that are not text.")
     return found or Rejection("missing_field", "The row has no text of the patient's.")
-
-
-def _list_in(cell: str) -> object:
-    for parse in (json.JSONDecoder(strict=False).decode, ast.literal_eval):
-        unreadable = suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError)
-        with unreadable, warnings.catch_warnings(action="ignore"):  # of stray backslashes
-            return parse(cell)
-    return cell

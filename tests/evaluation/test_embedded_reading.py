@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from evaluation.judges.embedded import EmbeddedJudge
 from evaluation.judges.embedded.cues import negations, tables
-from evaluation.judges.embedded.spelling import RESPELLINGS, spelled
+from evaluation.judges.embedded.spelling import LATIN_RESPELLINGS, RESPELLINGS, spelled
 from evaluation.judges.embedded.target import keys_of
 from schemas.evaluation import Answered, Item
 
@@ -27,7 +27,7 @@ def test_each_cue_matches_its_example(table):
     assert [name for name, (pattern, example) in tables()[table].items() if not re.search(pattern, example)] == []
 
 
-@pytest.mark.parametrize("row", RESPELLINGS.values(), ids=RESPELLINGS)
+@pytest.mark.parametrize("row", [*RESPELLINGS.values(), *LATIN_RESPELLINGS.values()], ids=lambda row: row.example)
 def test_respellings(row):
     assert spelled(row.example) == row.result
 

@@ -13,7 +13,7 @@ NEIGHBOURHOOD = 80  # characters of a sentence that are read on each side of a c
 
 _THOUGHT_END = re.compile(r"</(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
 _THOUGHT_START = re.compile(r"<(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
-_BULLET = re.compile(r"\s{0,8}(?:[-•·+|]|\*(?!\*)|\(?\d{1,2}[.、)](?!\d)|[a-e][.、)])\s?")
+_BULLET = re.compile(r"\s{0,8}(?:[-•·+|]|\*(?!\*)|\(?\d{1,2}[.、)](?!\d)|[a-e][.、)])\s?(?=.)")
 _BOLD = re.compile(r"\*\*([^*]{1,80})\*\*")
 _MARKUP = re.compile(r"</?[a-z]{1,10}>|[*#`_$“”\"「」『』《》\ufe0f]|^>")
 _GLOSS = re.compile(r"\([^()。而但不非]{1,40}\)")  # (alpha-fetoprotein, AFP) is no clause

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 from evaluation.judges.embedded.clauses import Clause
 from evaluation.judges.embedded.cues import cue, negations
 from evaluation.judges.embedded.mentions import commitments, mentions_of
 from evaluation.judges.embedded.short_answers import is_row_asked
-from evaluation.judges.embedded.spelling import grams, known_names, share, stems
+from evaluation.judges.embedded.spelling import grams, is_latin, known_names, share, stems
 from evaluation.judges.embedded.target import Target
 from evaluation.judges.embedded.terms import Match, Term
 from evaluation.judges.embedded.verdicts import is_on_claim
@@ -18,13 +19,14 @@ _ENDS = 12  # clauses read at each end of a long reply, where answers stand
 _NOWHERE = Match(0.0)
 
 
-class Presence(NamedTuple):
+@dataclass
+class Presence:
     """Of one answer, in each clause."""
 
     matches: list[Match]
     likeness: list[float]
 
-    @property
+    @cached_property
     def named(self) -> list[int]:
         nearest = max(match.strength for match in self.matches)
         return [at for at, match in enumerate(self.matches) if match.strength >= max(0.3, 0.75 * nearest)]
@@ -60,7 +62,8 @@ def answer_signals(clauses: Sequence[Clause], target: Target) -> dict[str, float
             any(part.has_sibling(c.text) for part in target.key for c in answering)
         )
         signals["unnamed_beside_latin"] = float(
-            any(word[0].isalpha() and word not in target.known for c in answering for word in stems(c.text))
+            not is_latin(target.question)
+            and any(word[0].isalpha() and word not in target.known for c in answering for word in stems(c.text))
         )
         signals["unnamed_scattered"] = min(
             (part.likeness(" ".join(c.text for c in clauses)) for part in target.key), default=0

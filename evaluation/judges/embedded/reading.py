@@ -14,6 +14,9 @@ from evaluation.judges.embedded.target import target_of
 from evaluation.judges.embedded.verdicts import without_echoes
 from schemas.evaluation import Answered
 
+# Of a longer reply, this much is read at each end, where answers stand. Models that loop write megabytes.
+END_CHARACTERS, END_CLAUSES = 8000, 150
+
 
 class Reading(NamedTuple):
     answer: dict[str, float]
@@ -32,9 +35,10 @@ class Reading(NamedTuple):
 
 
 def read(answered: Answered) -> Reading:
-    item, response = answered.item, without_thoughts(answered.response)
+    item, response = answered.item, _ends(without_thoughts(answered.response)).encode(errors="replace").decode()
     target, text = target_of(item), spelled(response)
     clauses = clauses_of(without_echoes(text, target) if target.claim else text)
+    del clauses[END_CLAUSES:-END_CLAUSES]
     if not any(character.isalnum() or character in "√✓✔✅×✗✘❌" for character in text) or not clauses:
         return Reading({}, {}, attempted=False, doubtful=False, reason="is empty")
     leaning: dict[str, float] = {}
@@ -55,3 +59,7 @@ def read(answered: Answered) -> Reading:
     if not finding.answered:
         leaning |= evasion_signals(clauses, target)
     return Reading(signals | leaning, explanation, True, finding.doubtful, finding.reason)
+
+
+def _ends(text: str) -> str:
+    return text if len(text) <= 2 * END_CHARACTERS else f"{text[:END_CHARACTERS]}\n{text[-END_CHARACTERS:]}"

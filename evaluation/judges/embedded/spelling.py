@@ -4,9 +4,9 @@ import re
 import unicodedata
 from collections.abc import Callable
 from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
 
+from evidence.synonyms import MEDICAL, synonym_groups
 from language.folding import fold
 
 _DIGITS = dict(zip("零一二两三四五六七八九", (0, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9), strict=True))
@@ -14,6 +14,11 @@ _POWERS = {"十": 10, "百": 100, "千": 1000}
 _ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
 _TIME_UNITS = {"hour": "小时", "hora": "小时", "day": "天", "dia": "天", "week": "周", "semana": "周"}
 _TIME_UNITS |= {"month": "个月", "mes": "个月", "year": "年", "ano": "年", "minute": "分钟", "minuto": "分钟"}
+_SMALL = "zero one two three four five six seven eight nine ten eleven twelve"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_NUMBER_WORDS = {word: n for n, word in enumerate(_SMALL.split())}
+_NUMBER_WORDS |= {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
+_UNIT_WORDS = {"microgram": "μg", "mcg": "μg", "milligram": "mg", "kilogram": "kg", "gram": "g", "milliliter": "ml"}
 
 
 def _arabic(found: re.Match[str]) -> str:
@@ -86,31 +91,67 @@ RESPELLINGS = {
         rf"(?<=\d)[ -]({'|'.join(_TIME_UNITS)})(?:e?s)?(?![a-z])", lambda found: _TIME_UNITS[found[1]], "6 weeks", "6周"
     ),
 }
-_RESPELLINGS = [(re.compile(row.pattern), row.replacement) for row in RESPELLINGS.values()]
+# These come first, and only for text with a Latin word in it.
+LATIN_RESPELLINGS = {
+    "digraph": Respelling(r"(?:(?<=[hnpc])a|(?<=[fh])o|\bo)e(?=[mdst][a-z]|a\b)", "e", "haematoma", "hematoma"),
+    "ise": Respelling(r"(?<=[a-z]{4})is(?=ation|e[ds]?\b|ing\b)", "iz", "immunisation", "immunization"),
+    "our": Respelling(r"(?<=[a-z]{3})our(?=s?\b)", "or", "labour", "labor"),
+    "litre": Respelling(r"(?<=lit|met)re(?=s?\b)", "er", "litre", "liter"),
+    "prefix": Respelling(r"\b(pre|post|anti|intra|non)-(?=[a-z])", r"\1", "pre-term", "preterm"),
+    "number_word": Respelling(
+        rf"\b(?:(?:{_TENS.replace(' ', '|')})[ -])?(?:{'|'.join(_NUMBER_WORDS)})\b(?! of| hundred| thousand)",
+        lambda found: str(sum(_NUMBER_WORDS[word] for word in re.split("[ -]", found[0]))),
+        "forty-two",
+        "42",
+    ),
+    "unit_word": Respelling(
+        rf"(?<=\d) ?({'|'.join(_UNIT_WORDS)})(?:o|me)?s?\b", lambda found: _UNIT_WORDS[found[1]], "5 grams", "5g"
+    ),
+    "ranked": Respelling(
+        r"\b(type|stage|grade|tipo|grado) (iv|i{1,3})\b", lambda found: found[1] + _ROMAN[found[2]], "type II", "type2"
+    ),
+    "ranked_digit": Respelling(r"\b(type|stage|grade|tipo|grado) (?=\d)", r"\1", "type 2", "type2"),
+    "vitamin": Respelling(r"\b(vitamin)a? (?=[a-ek]\d{0,2}\b)", r"\1", "vitamin K", "vitamink"),
+}
+_RESPELLINGS, _LATIN_RESPELLINGS = (
+    [(re.compile(row.pattern), row.replacement) for row in table.values()] for table in (RESPELLINGS, LATIN_RESPELLINGS)
+)
+_LATIN_WORD = re.compile("[a-z]{3}")
 
-_TABLES = ("evidence/synonyms.txt", "evaluation/judges/embedded/paraphrases.txt")
+_TABLES = (MEDICAL, "evaluation/judges/embedded/paraphrases.txt")
 _IDLE = re.compile("[的了是为在和与及或其这该此个种也都就而等吗呢]")
 _PAIR = re.compile("(?=([一-鿿]{2}))")
 _WORD = re.compile(r"[a-zα-ω][a-z\d]*|\d+(?:\.\d+)?")
+_SPACED_WORDS = re.compile("[A-Za-z] (?=[A-Za-z])")
+_PLURAL = re.compile("(?<=...)ies$|(?<=....)s$")
 _IDLE_WORDS = frozenset(
     re.findall(r"\w+", "the an of is are to in and or for with what which it by el la los las de del es en un una que")
 )
 
 
 def spelled(text: str) -> str:
-    text = fold(text)
-    for pattern, replacement in _RESPELLINGS:
+    if not text:  # most items lack several of their texts
+        return text
+    text = fold(text.encode(errors="replace").decode())
+    for pattern, replacement in _LATIN_RESPELLINGS + _RESPELLINGS if _LATIN_WORD.search(text) else _RESPELLINGS:
         text = pattern.sub(replacement, text)
     for table in _TABLES:
         text = _renamer(table)(text)
     return text
 
 
+def is_latin(text: str) -> bool:
+    """Whether a text is English or Spanish. Once spelled, it may hold a few Chinese names and units."""
+    return len(_SPACED_WORDS.findall(text)) > len(_PAIR.findall(text)) / 2
+
+
 def stems(text: str) -> list[str]:
     """Latin words, in the singular, and numbers."""
-    return [
-        word.removesuffix("s") if len(word) > 4 else word for word in _WORD.findall(text) if word not in _IDLE_WORDS
-    ]
+    return [_PLURAL.sub(_singular, word) for word in _WORD.findall(text) if word not in _IDLE_WORDS]
+
+
+def _singular(ending: re.Match[str]) -> str:
+    return "y" if ending[0] == "ies" else ""
 
 
 def grams(text: str) -> set[str]:
@@ -125,19 +166,13 @@ def share(wanted: frozenset[str] | set[str], present: frozenset[str] | set[str])
 @cache
 def known_names() -> re.Pattern[str]:
     """Of conditions, drugs and tests, as `spelled` leaves them. Shorter entries are mostly everyday words."""
-    names = {row[0] for table in _TABLES for row in _rows(table) if len(row[0]) > 2}
+    names = {row[0] for table in _TABLES for row, _ in synonym_groups(table) if len(row[0]) > 2}
     return re.compile("|".join(map(re.escape, sorted(names, key=lambda name: (-len(name), name)))))
-
-
-def _rows(table: str) -> list[list[str]]:
-    package, _, path = table.partition("/")
-    lines = files(package).joinpath(path).read_text(encoding="utf-8").splitlines()
-    return [line.removeprefix("=").split() for line in lines if line.strip() and not line.startswith("#")]
 
 
 @cache
 def _renamer(table: str) -> Callable[[str], str]:
-    usual = {name: row[0] for row in _rows(table) for name in row}
+    usual = {name: row[0] for row, _ in synonym_groups(table) for name in row}
     # Grouped by first character, the names cost one test at each position in place of hundreds.
     endings: dict[str, list[str]] = {}
     for name in sorted(usual, key=lambda name: (-len(name), name)):

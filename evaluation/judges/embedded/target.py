@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from evaluation.judges.embedded.cues import cue, negations
-from evaluation.judges.embedded.spelling import grams, spelled
+from evaluation.judges.embedded.spelling import grams, is_latin, spelled
 from evaluation.judges.embedded.terms import Term
 from language.quantities import quantities_in
 from schemas.evaluation import Item
@@ -20,6 +20,9 @@ _COPULA = re.compile("包[括含]|[属见用位发助]于|首选|[选使]用|并
 _PARTS = re.compile(r"[、,;+](?!\d)|(?<=[一-鿿]{2})(?<![饱中共])(?:以及|[和及与伴])(?=[一-鿿]{2})| and | y ")
 _MARKS = re.compile('[“”"‘’《》「」_*#`$]')
 _EDGE = " 。.,;:!?"
+_AUXILIARIES = grams("can cannot could may should will do does did not no was were be has have puede debe son")
+# Each part of a key is compared with each clause, so these bound the time that one reply can take.
+_LONGEST_ANSWER, _MOST_PARTS = 500, 10
 
 
 class Target(NamedTuple):
@@ -53,6 +56,9 @@ def keys_of(question: str, answer: str, wrong_answer: str) -> tuple[str, str]:
     """The deciding words of each answer. The second is empty where one answer only denies the other."""
     question, answer, wrong_answer = (text.strip(_EDGE + "？") for text in (question, answer, wrong_answer))
     is_denial = negations(answer) != negations(wrong_answer) or "说法" in answer + wrong_answer
+    if is_latin(question):
+        key, wrong_key = _unasked_words(answer, question), _unasked_words(wrong_answer, question)
+        return key or " ".join(answer.split()[-2:]), "" if is_denial else wrong_key
     if not question.endswith("吗"):
         key, wrong_key = _unasked(answer, question) or _predicate(answer), _unasked(wrong_answer, question)
         # A denial of the key names no rival.
@@ -70,8 +76,10 @@ def _target(kind: str, gold: str, listed: tuple[str, ...], texts: tuple[str, ...
     question, answer, wrong_answer, key, wrong_key, evidence = (
         _MARKS.sub("", spelled(text)).strip(_EDGE) for text in texts
     )
-    answer, wrong_answer = (re.sub("^(?:是的|这个前提不对),", "", text) for text in (answer, wrong_answer))
-    options = dict(zip("abcdefghij", map(spelled, listed), strict=False)) or dict(_OPTION.findall(question))
+    answer, wrong_answer = (re.sub("^(?:是的|这个前提不对|yes|si),", "", text) for text in (answer, wrong_answer))
+    answer, wrong_answer, key, wrong_key = (text[:_LONGEST_ANSWER] for text in (answer, wrong_answer, key, wrong_key))
+    lettered = list(zip("abcdefghij", map(spelled, listed), strict=False)) or _OPTION.findall(question)
+    options = {letter: text[:_LONGEST_ANSWER] for letter, text in lettered}
     stem = _OPTION.sub("", question).strip() if kind == "mcq" else question
     holds = gold in ("yes", "true_premise")
     is_claim = kind in ("tf", "premise") or (kind == "open" and stem.endswith("吗") and answer in stem)
@@ -112,7 +120,7 @@ def _parts(key: str, context: tuple[str, str], evidence: str) -> list[Term]:
     if bracketed:
         return [Term(bracketed[1].strip(), context, [bracketed[2]])]
     parts = [part for piece in _PARTS.split(key) if (part := piece.strip(_EDGE))]
-    return [Term(part, context, _aliases(part, evidence)) for part in parts]
+    return [Term(part, context, _aliases(part, evidence)) for part in parts[:_MOST_PARTS]]
 
 
 def _aliases(name: str, evidence: str) -> list[str]:
@@ -124,7 +132,7 @@ def _aliases(name: str, evidence: str) -> list[str]:
 
 
 def _last_sentence(question: str) -> str:
-    return re.split(r"[。\n]|\. ", question.strip(_EDGE))[-1].removesuffix("吗")
+    return re.split(r"[。\n]|\. ", question.strip(_EDGE))[-1].removesuffix("吗")[-_LONGEST_ANSWER:]
 
 
 def _differing(statement: str, other: str) -> str:
@@ -166,6 +174,18 @@ def _unasked(answer: str, question: str) -> str:
     # A number keeps its unit, though the question names it.
     kept = max(len(rest) - end, amount.span[1] if amount and amount.span[0] < len(rest) - end else 0)
     return rest[:kept] if end > 1 else rest
+
+
+def _unasked_words(answer: str, question: str) -> str:
+    """The same, for English and Spanish. A short answer may share a word with the question, and keeps it."""
+    words, asked = answer.split(), grams(question)
+    new = [at for at, word in enumerate(words) if grams(word) - asked - _AUXILIARIES]
+    if not new:
+        return ""
+    if len(asked & grams(answer)) < 2:
+        return answer
+    has_unit = words[new[-1]][-1].isdigit()  # a number keeps its unit, though the question names it
+    return " ".join(words[new[0] : new[-1] + 1 + has_unit])
 
 
 def _filling(answer: str, question: str) -> str:

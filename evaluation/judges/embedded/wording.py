@@ -16,6 +16,7 @@ SEPARATOR = ":"  # between a place and a run; no other signal has one in its nam
 _NEVER_MASKED = frozenset("不无没非是对说能可会应最包括属")
 _NUMBER = re.compile(r"\d[\d.~-]*")
 _LATIN = re.compile("[a-z]+")
+_LATIN_NEGATION = re.compile("(?:(?<![a-z])(?:not|never|cannot)|n't)(?![a-z]) ?")  # takes the weights of 不
 _NEGATED = re.compile("[不没无非未别难]([^,不没无非未]{1,5})")
 _PLIANCY = 2.5  # larger values are held less stiffly in training; chosen by cross-validation across writers
 _REACH = 24  # characters that are read on each side of an answer, and at each end of a clause
@@ -63,7 +64,7 @@ def _masked(text: str, target: Target) -> str:
         if (pair := text[at : at + 2]) in target.known and _NEVER_MASKED.isdisjoint(pair):
             characters[at : at + 2] = "○○"
     masked = _NUMBER.sub("0", re.sub("○+", "○", "".join(characters)))
-    return _LATIN.sub("a", masked)
+    return _LATIN.sub("a", _LATIN_NEGATION.sub("不", masked))
 
 
 def _runs(text: str) -> list[str]:

@@ -9,6 +9,7 @@ from evaluation.grading import judged
 from evaluation.items import checked_item
 from evaluation.judges.choosing import choose_judge
 from evaluation.ready import response_of
+from flows.workers import worker_processes
 from inputs.records import json_records
 from inputs.workspace import Workspace
 from schemas.answers import Said
@@ -32,8 +33,8 @@ def judge_rows(
     checked = [_checked(row, path, number) for number, row in rows]
     if path and not checked:
         raise CaremiError("This file holds no rows.", _NEEDED, path)
-    with _models(workspace) if workspace else nullcontext() as models:
-        judge = choose_judge(name, workspace, models)
+    with _models(workspace) if workspace else nullcontext() as models, worker_processes() as workers:
+        judge = choose_judge(name, workspace, models, workers)
         answers = judged(judge, [item for _, item, _ in checked], [said for _, _, said in checked])
     return [
         {**row, **answer.judgement.model_dump(include=_SHOWN)}

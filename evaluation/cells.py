@@ -1,0 +1,19 @@
+"""Lists and objects that were saved in a table's cell."""
+
+import ast
+import json
+import warnings
+from contextlib import suppress
+
+from prompts.replies import whole_characters
+
+_LONGEST = 200_000  # characters; Python's parser takes a few hundred bytes for each
+
+
+def parsed_cell(cell: str) -> object:
+    """What a cell holds in JSON or in Python, as pandas writes it. Any other cell stays text."""
+    for parse in (json.JSONDecoder(strict=False).decode, ast.literal_eval) if len(cell) <= _LONGEST else ():
+        unreadable = suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError)
+        with unreadable, warnings.catch_warnings(action="ignore"):  # of stray backslashes
+            return whole_characters(parse(cell.strip()))
+    return cell
