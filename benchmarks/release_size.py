@@ -18,12 +18,16 @@ from verdicts import accept, store_verdicts
 from workspaces import Cost, real_workspace, timed
 
 import caremi
+from evaluation.items import item_of
 from expert_review.settling import settle
 from inputs.workspace import Workspace
+from ledger.evaluations import record_evaluation
 from ledger.recording import record_run
 from ledger.store import Ledger
 from ledger.tables import current_rows, make_current
+from schemas.answers import Answer, Evaluation, Said
 from schemas.base import content_id
+from schemas.evaluation import Judgement
 from schemas.review import Verdict
 
 SIZES = (6_000, 60_000)
@@ -65,9 +69,22 @@ def review(folder: Path, rule: Callable) -> None:
         settle(db, Workspace.open(folder).settings, record_run(db, "pull", "all", 0))
 
 
+def store_answers(folder: Path) -> None:
+    """One model's answers to every question, with made-up grades."""
+    answers = []
+    for row in caremi.candidates(folder):
+        is_right = int(row["id"], 16) % 3 > 0
+        grade = Judgement(grade="correct" if is_right else "incorrect", correctness=is_right, interpretability=0.5)
+        answers.append(Answer(item_of(row), Said(response=row["answer" if is_right else "wrong_answer"]), grade))
+    with Ledger(folder / "ledger.duckdb").writing() as db:
+        record_evaluation(db, Evaluation("candidates", "candidates", "plain", "scripted", "scripted", (), (), answers))
+
+
 def command_costs(folder: Path) -> dict[str, Cost]:
     release = ("release", "-w", folder, "--private-share", "0.1", "--out")
     costs = {"report": timed("report", "-w", folder), "release": timed(*release, folder / "v1")}
+    store_answers(folder)
+    costs["report with a model's answers"] = timed("report", "-w", folder)
     review(folder, lambda fact, _: None if int(fact.id, 16) % 20 else Verdict(decision="reject", reason="other"))
     timed(*release, folder / "v2")
     return costs | {"diff": timed("diff", folder / "v1", folder / "v2")}
@@ -76,9 +93,9 @@ def command_costs(folder: Path) -> dict[str, Cost]:
 def browser_seconds(report: Path) -> dict[str, float]:
     """Each action ends when its result has been drawn."""
     actions = {
-        "open": (lambda: page.goto(report.as_uri()), "document.querySelector('article')"),
-        "next page": (lambda: page.click("#more"), "document.querySelectorAll('article').length > 25"),
-        "evidence": (lambda: page.click("article summary"), "document.querySelector('article blockquote')"),
+        "open": (lambda: page.goto(report.as_uri()), "document.querySelector('#list article')"),
+        "next page": (lambda: page.click("#more"), "document.querySelectorAll('#list article').length > 25"),
+        "evidence": (lambda: page.click("#list summary"), "document.querySelector('#list blockquote')"),
         "search": (lambda: page.fill("[name=text]", "妊娠 治疗"), "!/^(.+) of \\1 /.test(byId('count').textContent)"),
     }
     seconds = {}

@@ -42,7 +42,7 @@ def publish(workspace: Workspace, out: str | Path, draft: bool, version: str | N
     with (
         ledger.sole_writer(),
         staged(public, with_private=share > 0, undo=partial(take_back, ledger)) as places,
-        ledger.writing() as db,
+        ledger.rewriting() as db,
     ):
         run = record_run(db, "release", settings.topic, 0)
         settle(db, settings, run)

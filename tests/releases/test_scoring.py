@@ -1,6 +1,9 @@
+import ast
+
 import pytest
 
 from releases import scoring
+from releases.harnesses import write_tasks
 
 MCQ = {"kind": "mcq", "options": ["维生素A", "叶酸", "B超", "维生素A和钙"]}
 
@@ -64,3 +67,19 @@ def test_choice_letter(reply, letter):
 )
 def test_open_key_match(key, wrong_key, reply, right):
     assert scoring.is_right({"kind": "open", "key": key, "wrong_key": wrong_key}, reply) == right
+
+
+def test_inspect_hands_the_scorer_a_questions_language(tmp_path):
+    manifest = {
+        "name": "x",
+        "version": "1",
+        "draft": False,
+        "split": "public",
+        "notice": "",
+        "canary": "",
+        "kinds": ["tf"],
+    }
+    write_tasks(manifest, tmp_path / "tasks")
+    _, handed = (tmp_path / "tasks/inspect_tasks.py").read_text("utf-8").split("METADATA = ")
+    row = {"kind": "tf", "language": "es", "gold": "yes"}
+    assert scoring.is_right({name: row.get(name) for name in ast.literal_eval(handed.splitlines()[0])}, "Sí, lo es.")
