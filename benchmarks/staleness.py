@@ -12,7 +12,6 @@ import json
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -26,20 +25,12 @@ from inputs.workspace import Workspace
 from ledger.candidates import current_facts
 from ledger.store import Ledger
 from schemas.facts import Fact
-from schemas.review import Accepted, Concern
+from schemas.review import Concern
 from schemas.settings import Retrieval
 
 
-def accepted_by_script(fact: Fact) -> Accepted:
-    return Accepted(
-        fact=fact.model_copy(update={"evidence": fact.evidence[:1]}),
-        questions=(),
-        corrected=False,
-        adjudicated=False,
-        verdicts=1,
-        scripted=True,
-        decided_at=datetime(2020, 1, 1, tzinfo=UTC),
-    )
+def with_best_passage_ticked(fact: Fact) -> Fact:
+    return fact.model_copy(update={"evidence": fact.evidence[:1]})
 
 
 def built_facts(folder: Path, data: Path) -> list[Fact]:
@@ -75,7 +66,7 @@ def share(name: str, outcomes: Sequence[bool]) -> None:
 
 def report(facts: Sequence[Fact], library: Library, revisions: Sequence[dict], show: bool) -> None:
     started = time.perf_counter()
-    concerns = concerns_about(list(map(accepted_by_script, facts)), library)
+    concerns = concerns_about(list(map(with_best_passage_ticked, facts)), library)
     print(f"{len(facts)} facts, {(time.perf_counter() - started) / len(facts) * 1000:.1f} ms each")
     caught, flagged, unchanged, used = defaultdict(list), [], [], set()
     for fact, found in zip(facts, concerns, strict=True):

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
-from staleness import accepted_by_script, built_facts, read_revisions, revised_library, share
+from staleness import built_facts, read_revisions, revised_library, share, with_best_passage_ticked
 
 from evidence.library import Library
 from evidence.revisions.matters import matters_of
@@ -56,7 +56,7 @@ def rows_of(file: str, facts: Sequence[Fact], library: Library, revisions: Seque
     for number, fact in enumerate(facts):
         own = {(each["title"], each["date"]) for each in changes_of(fact, revisions)}
         bare = matters_of(fact.model_copy(update={"evidence": ()}))
-        for ticked, unticked in zip(matters_of(accepted_by_script(fact).fact), bare, strict=True):
+        for ticked, unticked in zip(matters_of(with_best_passage_ticked(fact)), bare, strict=True):
             for passage in candidates(ticked, corpora, ""):
                 revises = (passage.title, passage.date) in own
                 for matter in (ticked, unticked) if revises or not own else ():

@@ -3,16 +3,17 @@
 import json
 import shutil
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
 import pyarrow as pa
 
+from evidence.cutting import file_table
 from evidence.growth import Growth
 from evidence.index import BigramIndex, adding_passages, bigrams
-from evidence.shelf import Shelf, file_table, write_shelf
-from evidence.storage import numbers, read_table
+from evidence.shelf import Shelf, write_shelf
+from evidence.storage import numbers, read_table, replacing
 from inputs.digests import code_digest, digest
 from schemas.base import content_id
 
@@ -34,7 +35,8 @@ class Corpus:
         self.state = content_id(*sorted(files))
         self.built = built = self.folder / f"index-{self.state}"
         if not built.exists():
-            _remove([old for old in cache_folder.glob(f"{content_id(name)}-*") if old != self.folder])
+            for outdated in set(cache_folder.glob(f"{content_id(name)}-*")) - {self.folder}:
+                shutil.rmtree(outdated, ignore_errors=True)
             _build(files, built)
         self.shelf = Shelf(name, _names(files), built / _SHELF)
         self.index = BigramIndex(built)
@@ -77,50 +79,45 @@ def _names(files: Mapping[str, Sequence[Path]]) -> dict[str, list[str]]:
 
 
 def _build(files: Mapping[str, Sequence[Path]], built: Path) -> None:
-    folder, unfinished = built.parent, built.with_name("unfinished")
-    _remove([unfinished])
-    unfinished.mkdir(parents=True)
-    (folder / "files").mkdir(exist_ok=True)
-    cut = {content: folder / "files" / f"{content}.arrow" for content in files}
+    cuts = built.with_name("files")
+    cuts.mkdir(parents=True, exist_ok=True)
+    cut = {content: cuts / f"{content}.arrow" for content in files}
     table_of = cache(lambda content: file_table(files[content][0], cut[content]))
     indexed: set[int] = set()
     added_since: dict[str, list[int]] = {}
-    earlier = sorted(folder.glob("index-*"))
-    if earlier:
-        old_keys = set(_keys(read_table(earlier[0] / _SHELF)))
-        if not old_keys.difference(*(_keys(table_of(content)) for content in files)):
-            # Passages were only added, so the old index can grow.
-            shutil.copytree(earlier[0], unfinished, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.arrow"))
-            indexed = old_keys
-            added_since = json.loads((earlier[0] / _ADDED).read_bytes()) | {earlier[0].name.removeprefix("index-"): []}
-    added = []
-    # tantivy's threads index one file while this one cuts the next.
-    with adding_passages(unfinished) as add:
-        for table in map(table_of, files):
-            keys = _keys(table)
-            if not indexed.issuperset(keys):
-                for key, text in zip(keys, table["searchable"].to_pylist(), strict=True):
-                    if key not in indexed:
-                        indexed.add(key)
-                        added.append(key)
-                        add(key, text)
-        write_shelf({content: table_of(content) for content in files}, unfinished / _SHELF)
-    recent = list(added_since.items())[-_MOST_STATES:]
-    added_since = {state: keys + added for state, keys in recent if len(keys) + len(added) <= _MOST_ADDED}
-    (unfinished / _ADDED).write_text(json.dumps(added_since), encoding="ascii")
-    unfinished.rename(built)
-    for old in earlier:
-        old.rename(unfinished)  # so that a half-deleted index is never taken for a whole one
-        _remove([unfinished])
-    for path in set((folder / "files").iterdir()) - set(cut.values()):
+    earlier = sorted(built.parent.glob("index-*"))
+    with replacing(earlier, built) as folder:
+        for old in earlier[:1]:
+            old_keys = set(_keys(read_table(old / _SHELF)))
+            if not old_keys.difference(*(_keys(table_of(content)) for content in files)):
+                # Passages were only added, so the old index can grow.
+                shutil.copytree(old, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.arrow"))
+                indexed = old_keys
+                added_since = json.loads((old / _ADDED).read_bytes()) | {old.name.removeprefix("index-"): []}
+        added = []
+        # tantivy's threads index one file while this one cuts the next.
+        with adding_passages(folder) as add:
+            for key, text in _new_passages(map(table_of, files), indexed):
+                added.append(key)
+                add(key, text)
+            write_shelf({content: table_of(content) for content in files}, folder / _SHELF)
+        recent = list(added_since.items())[-_MOST_STATES:]
+        added_since = {state: keys + added for state, keys in recent if len(keys) + len(added) <= _MOST_ADDED}
+        (folder / _ADDED).write_text(json.dumps(added_since), encoding="ascii")
+    for path in set(cuts.iterdir()) - set(cut.values()):
         path.unlink()
+
+
+def _new_passages(tables: Iterable[pa.Table], seen: set[int]) -> Iterator[tuple[int, str]]:
+    for chunk in (chunk for table in tables for chunk in table.to_batches()):
+        keys = chunk["key"].to_pylist()
+        if not seen.issuperset(keys):
+            for key, text in zip(keys, chunk["searchable"].to_pylist(), strict=True):
+                if key not in seen:
+                    seen.add(key)
+                    yield key, text
 
 
 def _keys(table: pa.Table) -> list[int]:
     keys: list[int] = numbers(table, "key").tolist()
     return keys
-
-
-def _remove(folders: Sequence[Path]) -> None:
-    for folder in folders:
-        shutil.rmtree(folder, ignore_errors=True)

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,6 +23,7 @@ FIELD_NAMES = {
         *("pub_date", "日期", "更新日期", "发布日期", "发布时间", "year", "年份"),
     ),
 }
+_LONGEST_LABELS = 3000  # every passage of a document carries them
 _DOC = re.compile(r"^<doc (?P<attributes>.*)>\n(?P<text>(?:(?!<doc |</doc>).*\n)*)(?P<end></doc>)?", re.MULTILINE)
 _JSON_OPENING = re.compile(r'(?:\[\s*)?\{\s*"')
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n((?:.*\n){1,50}?)---[ \t]*\n")
@@ -43,7 +44,7 @@ class BadRow(NamedTuple):
     detail: str
 
 
-def documents(path: Path) -> list[Document | BadRow]:
+def documents(path: Path) -> Iterable[Document | BadRow]:
     if path.suffix.lower() in _OTHER_FORMATS.split():
         remedy = "Save it as text, Markdown, JSON or JSON Lines, or move it out of the corpus."
         raise CaremiError(f"A corpus cannot be a {path.suffix} file.", remedy, path)
@@ -54,7 +55,7 @@ def documents(path: Path) -> list[Document | BadRow]:
     if _JSON_OPENING.match(opening):
         return _json_documents(path)
     if opening.startswith("<doc "):
-        return list(_tagged_documents(text + "\n"))
+        return _tagged_documents(text + "\n")
     front = _FRONT_MATTER.match(text)
     if front and (fields := dict(re.findall(r"(?m)^(\w+)[:：] *[\"']?(.{0,500}?)[\"']?[ \t]*$", front[1]))):
         return [_document(1 + front[0].count("\n"), text[front.end() :], fields, rows_are_lines=True)]
@@ -62,12 +63,14 @@ def documents(path: Path) -> list[Document | BadRow]:
     return [Document(1, text, title[1].strip() if title else None, rows_are_lines=True)]
 
 
-def _json_documents(path: Path) -> list[Document | BadRow]:
-    found = [_from_record(row, record) for row, record in json_records(path)]
-    if found and not any(isinstance(document, Document) for document in found):
+def _json_documents(path: Path) -> Iterator[Document | BadRow]:
+    first, any_usable = None, False
+    for row, record in json_records(path):
+        yield (found := _from_record(row, record))
+        first, any_usable = first or found, any_usable or isinstance(found, Document)
+    if isinstance(first, BadRow) and not any_usable:
         remedy = "Each record must be a JSON object with the document in a `text` or `content` field."
-        raise CaremiError("No record has any text.", remedy, path)
-    return found
+        raise CaremiError(f"No record can be used. {first.detail}", remedy, path, first.row)
 
 
 def _from_record(row: int, fields: JsonRecord | Rejection) -> Document | BadRow:
@@ -86,7 +89,7 @@ def _tagged_documents(text: str) -> Iterator[Document | BadRow]:
     for doc in _DOC.finditer(text):
         yield from _stray_lines(text[read_to : doc.start()], line)
         line += text.count("\n", read_to, doc.start())
-        fields = {name: html.unescape(value) for name, value in re.findall(r'(\w+)="([^"]*)"', doc["attributes"])}
+        fields = {name: html.unescape(value) for name, value in re.findall(r'\b(\w+)="([^"]*)"', doc["attributes"])}
         if doc["end"]:
             yield _document(line + 1, doc["text"], fields, rows_are_lines=True)
         else:
@@ -101,8 +104,10 @@ def _stray_lines(text: str, first_line: int) -> Iterator[BadRow]:
             yield BadRow(number, "broken_doc", "This line is outside any <doc>.")
 
 
-def _document(row: int, text: str, fields: Mapping[str, Any], rows_are_lines: bool = False) -> Document:
+def _document(row: int, text: str, fields: Mapping[str, Any], rows_are_lines: bool = False) -> Document | BadRow:
     title, url, date = (_plain(_field(fields, name)) for name in ("title", "url", "date"))
+    if len(title or "") + len(url or "") > _LONGEST_LABELS:
+        return BadRow(row, "too_long", f"Its title and URL have over {_LONGEST_LABELS:,} characters together.")
     return Document(row, text, title, url, date and iso_date(date), rows_are_lines)
 
 

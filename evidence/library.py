@@ -43,7 +43,7 @@ class Library:
         return self._corpora
 
     def counts(self) -> list[CorpusCount]:
-        return [corpus.shelf.count() for corpus in self._corpora]
+        return [corpus.shelf.count for corpus in self._corpora]
 
     def passages_with(self, terms: Sequence[str], limit: int) -> list[str]:
         """Passages that hold every term, spelt as `searchable` spells them: a repeatable sample if there are more."""

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 class Entry(NamedTuple):
     state: str  # of the corpus; while it lasts, nothing need be searched
-    finding: str
-    trail: str  # what the finding rests on
+    finding: bytes
+    trail: bytes  # what the finding rests on
 
 
 def recall(path: Path, claim_ids: Sequence[str]) -> dict[str, Entry]:

@@ -1,8 +1,9 @@
 """A corpus's findings for facts. A claim is searched and read again only when its finding could have changed."""
 
-import json
 from collections.abc import Sequence
 from typing import NamedTuple
+
+from pydantic_core import from_json, to_json
 
 from evidence.claims import Gist, claim_of
 from evidence.corpus import Corpus
@@ -40,18 +41,18 @@ class Results:
         return [Finding.from_json(known[id].finding) for id in ids]
 
     def _entry(self, gist: Gist, old: Entry | None) -> Entry:
-        state, trail = self._corpus.state, old and Trail(*json.loads(old.trail))
+        state, trail = self._corpus.state, old and Trail(*from_json(old.trail))
         stands = old and trail and self._neighbours(Finding.from_json(old.finding)) == trail.neighbours
         if old and trail and stands and self._same_hits(old.state, trail):
             return old._replace(state=state)
         hits = self._search.hits(claim_of(gist))
-        inputs = content_id(repr((hits.sought[1:], hits.candidates, hits.beside_rivals)))
+        inputs = content_id(to_json((hits.sought[1:], hits.candidates, hits.beside_rivals)).decode())
         if old and trail and stands and trail.inputs == inputs:
             finding = Finding.from_json(old.finding)
         else:
             finding = self._search.read(hits)
         trail = Trail(hits.weighed, hits.probes, inputs, self._neighbours(finding))
-        return Entry(state, json.dumps(finding), json.dumps(trail, ensure_ascii=False))
+        return Entry(state, to_json(finding), to_json(trail))
 
     def _same_hits(self, since: str, trail: Trail) -> bool:
         growth = self._corpus.growth_since(since) if self._has_probes else None

@@ -1,9 +1,10 @@
 """Finds a claim's passages in one corpus: the index proposes, and a closer reading chooses."""
 
-import json
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple, Self
+
+from pydantic_core import from_json
 
 from evidence.aspects import parts_for
 from evidence.claims import Claim, other_names
@@ -39,8 +40,8 @@ class Finding(NamedTuple):
     maybe_true: list[int]  # places among the falsehoods
 
     @classmethod
-    def from_json(cls, text: str) -> Self:
-        passages, against, places = json.loads(text)
+    def from_json(cls, stored: bytes) -> Self:
+        passages, against, places = from_json(stored)
         return cls(list(map(Shown._make, passages)), against and tuple(against), places)
 
 

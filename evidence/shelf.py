@@ -1,11 +1,8 @@
-"""All passages of one corpus, in a table on disk. A file is cut into passages once for each content that it has."""
+"""All passages of one corpus, in a table on disk."""
 
-import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
-from hashlib import blake2b
-from itertools import islice
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -13,33 +10,14 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from evidence.documents import BadRow, Document, documents
-from evidence.headings import SEPARATOR
-from evidence.passages import passages, sentence_span
-from evidence.patients import marks_of
-from evidence.spelling import all_searchable
-from evidence.storage import numbers, read_table, write_table, write_tables
-from language.spaced import is_spaced
+from evidence.cutting import COLUMNS, SHORTEST
+from evidence.passages import sentence_span
+from evidence.storage import CHUNK, noted, notes_of, numbers, read_table, write_tables
 from schemas.base import content_id
 from schemas.evidence import CorpusCount, Evidence, Support
 from schemas.rows import Origin
 from schemas.steps import Drop
 
-SHORTEST = 8  # characters
-_CHUNK = 50_000  # passages
-_TEXT = pa.large_string()
-_COLUMNS = pa.schema(
-    {
-        "key": pa.int64(),  # from `searchable`
-        "searchable": _TEXT,  # the headings on one line, the passage on the next
-        "row": pa.int64(),
-        "turn": pa.int64(),  # one more than that of the passage before it in the document
-        "prose": pa.int64(),  # where its heading lines end
-        "gap": _TEXT,  # what stands between the passage before and this one
-        **dict.fromkeys(("text", "heading", "title", "url", "date"), _TEXT),
-    }
-)
-_WIDEST_GAP = 40  # characters between passages that still count as neighbours
 _REACH = 2  # passages on either side
 _MARKDOWN_MARKS = re.compile("^#{1,6} +", re.MULTILINE)
 _PREFERENCE = ["date", "text", "heading", "title", "url"]
@@ -56,6 +34,7 @@ class Shelf:
         self.keys: NDArray[np.int64] = numbers(self._table, "key")
         self.searchable = self._table["searchable"]
         self._contents = sorted(files)
+        self._text = lru_cache(50_000)(lambda key: self.searchable[self._place_of[key]].as_py())
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -63,13 +42,9 @@ class Shelf:
     def __contains__(self, key: int) -> bool:
         return key in self._place_of
 
-    def places(self, keys: Sequence[int]) -> list[int]:
-        return list(map(self._place_of.__getitem__, keys))
-
     def texts(self, keys: Sequence[int]) -> list[str]:
         """Searchable headings and passage, on a line each."""
-        column = self.searchable
-        return [column[place].as_py() for place in self.places(keys)]
+        return list(map(self._text, keys))
 
     def around(self, key: int) -> tuple[list[int], list[int]]:
         """Keys of the passages that stand just before and just after one in its document, nearest first."""
@@ -86,7 +61,7 @@ class Shelf:
 
     def all_written(self) -> Iterator[tuple[int, str, str]]:
         """The key, headings and text of every passage."""
-        for batch in self._table.select(["key", "heading", "text"]).to_batches(_CHUNK):
+        for batch in self._table.select(["key", "heading", "text"]).to_batches(CHUNK):
             yield from zip(*batch.to_pydict().values(), strict=True)
 
     def evidence(
@@ -117,9 +92,10 @@ class Shelf:
             **{name: shown[name][place].as_py() for name in self._described},
         )
 
+    @cached_property
     def count(self) -> CorpusCount:
         drops = []
-        for content, notes in _notes(self._table).items():
+        for content, notes in notes_of(self._table).items():
             for copy, name in enumerate(self._files[content]):
                 repeats = notes["passages"] if copy else notes["passages"] - notes["kept"]
                 for reason, rows in (("too_short", notes["too_short"]), ("repeat", repeats)):
@@ -160,17 +136,10 @@ class Shelf:
         return b"".join([b"\0", follows.tobytes(), b"\0"])
 
 
-def file_table(source: Path, path: Path) -> pa.Table:
-    """One file's passages, from `path` if they were cut before."""
-    if not path.exists():
-        write_table(_cut(source), path)
-    return read_table(path)
-
-
 def write_shelf(tables: Mapping[str, pa.Table], path: Path) -> None:
     """Joins the files' tables. Of passages with the same text and headings, the newest stays."""
     contents = sorted(tables)
-    table = pa.concat_tables([_COLUMNS.empty_table(), *(tables[content] for content in contents)])
+    table = pa.concat_tables([COLUMNS.empty_table(), *(tables[content] for content in contents)])
     file_numbers = np.repeat(np.arange(len(contents)), [len(tables[content]) for content in contents])
     table = table.append_column("content", pa.array(file_numbers, pa.int64()))
     keys = numbers(table, "key")
@@ -183,43 +152,9 @@ def write_shelf(tables: Mapping[str, pa.Table], path: Path) -> None:
         ranked = sorted(zip(ranks, (-repeated).tolist(), strict=True))
         keep[list({keys[-place]: -place for _, place in ranked}.values())] = True
     kept = np.bincount(file_numbers[keep], minlength=len(contents)).tolist()
-    notes = {content: _notes(tables[content]) | {"kept": n} for content, n in zip(contents, kept, strict=True)}
+    notes = {content: notes_of(tables[content]) | {"kept": n} for content, n in zip(contents, kept, strict=True)}
     # Many small chunks would slow every look-up, and one large one would double the memory.
     parts = (
-        table.slice(at, _CHUNK).filter(keep[at : at + _CHUNK]).combine_chunks() for at in range(0, len(table), _CHUNK)
+        table.slice(at, CHUNK).filter(keep[at : at + CHUNK]).combine_chunks() for at in range(0, len(table), CHUNK)
     )
-    write_tables(table.schema.with_metadata({"notes": json.dumps(notes)}), parts, path)
-
-
-def _cut(source: Path) -> pa.Table:
-    found = documents(source)
-    readable = [document for document in found if isinstance(document, Document)]
-    spaced = is_spaced(" ".join(document.text[:: 1 + len(document.text) // 500] for document in readable[:50]))
-    cut = [list(passages(document.text, document.title, spaced=spaced)) for document in readable]
-    headings = list({passage.heading for own in cut for passage in own})
-    searchable_heading = dict(zip(headings, all_searchable(headings), strict=True))
-    all_bodies = iter(all_searchable([passage.text for own in cut for passage in own]))
-    kept, turn, separator = [], 0, SEPARATOR.strip()
-    for (first, whole, title, url, date, rows_are_lines), own in zip(readable, cut, strict=True):
-        bodies, end = list(islice(all_bodies, len(own))), 0
-        for (line, heading, text, start, prose), body, mark in zip(own, bodies, marks_of(bodies), strict=True):
-            if len(body) >= SHORTEST:
-                spelt = f"{mark}{separator}{searchable_heading[heading]}\n{body}"
-                row, gap = first + line * rows_are_lines, whole[end:start]
-                turn += 1 if len(gap) <= _WIDEST_GAP else 2
-                kept.append((_key(spelt), spelt, row, turn, prose, gap, text, heading, title, url, date))
-                end = start + len(text)
-        turn += 1
-    bad_rows = [row for row in found if isinstance(row, BadRow)]
-    notes = {"passages": len(kept), "too_short": sum(map(len, cut)) - len(kept), "bad_rows": bad_rows}
-    columns = list(zip(*kept, strict=True)) or [()] * len(_COLUMNS)
-    return pa.table(columns, schema=_COLUMNS.with_metadata({"notes": json.dumps(notes)}))
-
-
-def _key(text: str) -> int:
-    return int.from_bytes(blake2b(text.encode("utf-16-le"), digest_size=8).digest()) >> 1
-
-
-def _notes(table: pa.Table) -> dict[str, Any]:
-    notes: dict[str, Any] = json.loads(table.schema.metadata[b"notes"])
-    return notes
+    write_tables(table.schema.with_metadata(noted(notes)), parts, path)

@@ -1,11 +1,29 @@
-"""Files in the cache: written whole or not at all, and named after what they were made from."""
+"""Files and folders in the cache: each is there whole or not at all."""
 
-from collections.abc import Iterable
+import json
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
+
+CHUNK = 50_000  # rows
+
+
+@contextmanager
+def replacing(earlier: Iterable[Path], folder: Path) -> Iterator[Path]:
+    """Gives an empty folder, which then becomes `folder`, and the `earlier` ones go. The caller holds a lock."""
+    unfinished = folder.with_name(f"unfinished-{folder.name.rpartition('-')[0]}")
+    shutil.rmtree(unfinished, ignore_errors=True)
+    unfinished.mkdir(parents=True)
+    yield unfinished
+    unfinished.rename(folder)
+    for old in earlier:
+        shutil.rmtree(old.rename(unfinished))  # renamed, so that a half-deleted index is never taken for a whole one
 
 
 def write_table(table: pa.Table, path: Path) -> None:
@@ -20,12 +38,21 @@ def write_tables(schema: pa.Schema, tables: Iterable[pa.Table], path: Path) -> N
     unfinished.replace(path)
 
 
+def read_table(path: Path) -> pa.Table:
+    # A process may map only so many files, and a corpus can have more.
+    with pa.memory_map(str(path)) if path.stat().st_size > 1_000_000 else pa.OSFile(str(path)) as file:
+        return pa.ipc.open_file(file).read_all()
+
+
 def numbers(table: pa.Table, name: str) -> NDArray[np.int64]:
     """A column of whole numbers. pyarrow's own `to_numpy` would make every worker import pandas."""
     return np.concatenate([np.empty(0, np.int64), *map(np.from_dlpack, table[name].chunks)])
 
 
-def read_table(path: Path) -> pa.Table:
-    # A process may map only so many files, and a corpus can have more.
-    with pa.memory_map(str(path)) if path.stat().st_size > 1_000_000 else pa.OSFile(str(path)) as file:
-        return pa.ipc.open_file(file).read_all()
+def noted(notes: dict[str, Any]) -> dict[str, str]:
+    """Metadata for a table, from which `notes_of` reads the notes back."""
+    return {"notes": json.dumps(notes)}
+
+
+def notes_of(table: pa.Table) -> dict[str, Any]:
+    return dict(json.loads(table.schema.metadata[b"notes"]))

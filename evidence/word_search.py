@@ -1,6 +1,5 @@
 """Finds and reads the passages for an English or Spanish fact, by the stems of their words."""
 
-import shutil
 from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from evidence.corpus import Corpus
 from evidence.index import BigramIndex, adding_passages
 from evidence.search import Finding, Shown
 from evidence.stems import stems
+from evidence.storage import replacing
 from language.spaced import is_spaced, negations, sentence_spans
 from schemas.base import Language
 from schemas.evidence import Support
@@ -125,15 +125,12 @@ def _rank(shown: Shown) -> tuple[int, float, int]:
 
 def _word_index(corpus: Corpus, language: Language) -> BigramIndex:
     """Built when a fact first needs it, so that a Chinese build never pays for it."""
-    folder, unfinished = corpus.folder / f"stems-{language}-{corpus.state}", corpus.folder / f"stems-{language}-new"
+    folder = corpus.folder / f"stems-{language}-{corpus.state}"
     with FileLock(corpus.folder / "stems.lock"):
         if not folder.exists():
-            for old in corpus.folder.glob(f"stems-{language}-*"):
-                shutil.rmtree(old)
-            unfinished.mkdir()
-            with adding_passages(unfinished, tantivy.Tokenizer.whitespace()) as add:
+            earlier = list(corpus.folder.glob(f"stems-{language}-*"))
+            with replacing(earlier, folder) as new, adding_passages(new, tantivy.Tokenizer.whitespace()) as add:
                 for key, heading, text in corpus.shelf.all_written():
                     if is_spaced(text):
                         add(key, " ".join(stems(f"{heading}\n{text}", language)))
-            unfinished.rename(folder)
     return BigramIndex(folder)

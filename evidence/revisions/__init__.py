@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from evidence.library import Library
 from evidence.revisions.newer import newer_documents
 from evidence.revisions.ticked import lost_passages
-from schemas.review import Accepted, Concern
+from schemas.facts import Fact
+from schemas.review import Concern
 
 
-def concerns_about(accepted: Sequence[Accepted], library: Library) -> list[list[Concern]]:
+def concerns_about(accepted: Sequence[Fact], library: Library) -> list[list[Concern]]:
     """For each fact, why an expert must see it again. That depends on the fact and the corpora alone."""
-    return [lost_passages(each.fact, library) + newer_documents(each.fact, library) for each in accepted]
+    return [lost_passages(fact, library) + newer_documents(fact, library) for fact in accepted]

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from evidence import cutting
 from evidence.dates import iso_date
 from evidence.passages import LONGEST, passages
 from schemas.errors import CaremiError
@@ -69,6 +70,18 @@ def test_every_row_is_counted(library_of):
     assert bad_rows == {"a.jsonl:2", "a.jsonl:3", "AA/wiki_00:6", "AB/wiki_00:1"}
 
 
+def test_a_title_that_holds_the_text_is_not_copied_to_every_passage(library_of):
+    text = "".join(f"第{number}次喂奶之后要竖抱拍嗝。\n" for number in range(400))
+    (count,) = library_of({"a.json": [{"title": text, "text": text}, {"title": "拍嗝", "text": text}]}).counts()
+    assert (count.kept, count.dropped) == (400, {"too_long": 1})
+
+
+def test_a_file_that_is_cut_in_several_chunks_gives_the_same_passages(library_of, book, monkeypatch):
+    whole = list(library_of({"a.txt": book}).corpora[0].shelf.all_written())
+    monkeypatch.setattr(cutting, "CHUNK", 2)
+    assert list(library_of({"a.txt": f"{book}\n"}).corpora[0].shelf.all_written()) == whole
+
+
 def test_a_copied_file_is_all_repeats(library_of, book):
     (once,) = library_of({"a.txt": book}).counts()
     (twice,) = library_of({"a.txt": book, "b.txt": book}).counts()
@@ -77,7 +90,7 @@ def test_a_copied_file_is_all_repeats(library_of, book):
 
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
-    [("a.pdf", "%PDF", "cannot be a .pdf"), ("a.json", [{"q": "x"}], "No record has"), ("a.json", "[{", "not valid")],
+    [("a.pdf", "%PDF", "cannot be a .pdf"), ("a.json", [{"q": "x"}], "has no `text`"), ("a.json", "[{", "not valid")],
 )
 def test_wrong_files_are_refused(library_of, name, content, cause):
     with pytest.raises(CaremiError, match=cause) as refusal:

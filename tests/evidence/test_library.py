@@ -5,7 +5,7 @@ import sys
 import loky
 import pytest
 
-from evidence import corpus, search, shelf
+from evidence import corpus, cutting, search
 from evidence.library import Library
 from schemas.settings import Retrieval
 
@@ -95,8 +95,8 @@ def test_any_history_equals_a_clean_build(library_of, facts, book):
 
 def test_unchanged_files_and_facts_cost_no_work(library_of, facts, book, monkeypatch):
     first = library_of({"book.txt": book}).attach(facts)
-    cut, original = [], shelf.documents
-    monkeypatch.setattr(shelf, "documents", lambda path: cut.append(path.name) or original(path))
+    cut, original = [], cutting.documents
+    monkeypatch.setattr(cutting, "documents", lambda path: cut.append(path.name) or original(path))
     monkeypatch.delattr(search.Search, "read")
     assert library_of({"book.txt": book}).attach(facts) == first
     assert library_of({"book.txt": book, "new.txt": "这一段讲天气，毫不相干。"}).attach(facts) == first

@@ -1,7 +1,6 @@
 import json
 import re
 import textwrap
-from datetime import UTC, datetime
 
 import pytest
 
@@ -12,7 +11,6 @@ from evidence.revisions.matters import matters_of
 from evidence.revisions.stances import WEIGHTS, read
 from evidence.revisions.ways import CONFIRMING, WAYS, way_of
 from schemas.evidence import Evidence
-from schemas.review import Accepted
 
 FIRST, COURSE = "鹅口疮首选[制霉菌素]", "鹅口疮的疗程是[7天]"
 TREATMENT = "先清洁口腔。局部涂抹制霉菌素是首选的办法，也可用碳酸氢钠溶液清洗。不宜使用广谱抗生素。"
@@ -30,16 +28,7 @@ def stated(fact_of):
 
 
 def concerns(fact, library):
-    accepted = Accepted(
-        fact=fact,
-        questions=(),
-        corrected=False,
-        adjudicated=False,
-        verdicts=1,
-        scripted=True,
-        decided_at=datetime(2020, 1, 1, tzinfo=UTC),
-    )
-    return concerns_about([accepted], library)[0]
+    return concerns_about([fact], library)[0]
 
 
 def guide(content, date="2025-03-01", title="婴儿常见病诊疗共识"):
