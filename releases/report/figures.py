@@ -61,4 +61,4 @@ def commonest(counts: dict[str, int], most: int) -> list[tuple[str, int]]:
     """At most this many counts, the last of which sums up the rest."""
     ranked = Counter(counts).most_common()
     rest = ranked[most - 1 :]
-    return ranked if len(rest) < 2 else [*ranked[: most - 1], (f"{len(rest)} others", sum(n for _, n in rest))]
+    return ranked if len(rest) < 2 else [*ranked[: most - 1], ("others", sum(n for _, n in rest))]

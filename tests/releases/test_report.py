@@ -47,7 +47,7 @@ def test_items_carry_their_language(open_report, tmp_path):
 
 @pytest.mark.parametrize(
     ("counts", "shown"),
-    [({"a": 1, "b": 2}, [("b", 2), ("a", 1)]), ({"a": 1, "b": 5, "c": 2}, [("b", 5), ("2 others", 3)]), ({}, [])],
+    [({"a": 1, "b": 2}, [("b", 2), ("a", 1)]), ({"a": 1, "b": 5, "c": 2}, [("b", 5), ("others", 3)]), ({}, [])],
 )
 def test_rare_reasons_are_summed_up(counts, shown):
     assert commonest(counts, 2) == shown
