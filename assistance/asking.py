@@ -64,6 +64,9 @@ class Assistant:
         touch = Touch(step=self.step, model=self.served, prompt=self.template_for(fact.language).id, outcome=outcome)
         return fact.model_copy(update={**changes, "assisted": (*fact.assisted, touch)})
 
+    def written(self, made: Fact | Rejection | Unanswered, language: Language = "zh") -> Fact | Rejection:
+        return self.touched(made, "wrote") if isinstance(made, Fact) else self.signed(made, language)
+
     def flagged(self, fact: Fact, answer: Unanswered) -> Fact:
         return self.touched(fact, answer.fault, flags=tuple(dict.fromkeys((*fact.flags, f"{self.step}_unanswered"))))
 

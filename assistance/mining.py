@@ -83,7 +83,7 @@ def mine(assistant: Assistant, passages: Sequence[Passage]) -> list[Fact | Rejec
         answer if isinstance(answer, Unanswered) else _fact(passage, answer)
         for passage, answer in zip(passages, assistant.ask_for(Mined, shown), strict=True)
     )
-    return [assistant.touched(each, "wrote") if isinstance(each, Fact) else assistant.signed(each) for each in made]
+    return list(map(assistant.written, made))
 
 
 def _fact(passage: Passage, mined: Mined) -> Fact | Rejection:

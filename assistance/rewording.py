@@ -88,7 +88,7 @@ def _reword_chinese(assistant: Assistant, items: Sequence[ExamItem]) -> list[Fac
         answer if isinstance(answer, Unanswered) else _fact(item, seen, answer)
         for item, seen, answer in zip(items, shown, answers, strict=True)
     )
-    return [assistant.touched(each, "wrote") if isinstance(each, Fact) else assistant.signed(each) for each in made]
+    return list(map(assistant.written, made))
 
 
 def _fact(item: ExamItem, shown: Shown, worded: Worded) -> Fact | Rejection:

@@ -30,13 +30,10 @@ class Opened(BaseModel):
 def reword_spaced(assistant: Assistant, items: Sequence[ExamItem]) -> list[Fact | Rejection]:
     shown = list(map(Parts.of, items))
     asked = [parts._asdict() | {"language": item.language} for item, parts in zip(items, shown, strict=True)]
-    results: list[Fact | Rejection] = []
-    for item, parts, answer in zip(items, shown, assistant.ask_for(Opened, asked), strict=True):
-        made = answer if isinstance(answer, Unanswered) else _fact(item, parts, answer)
-        results.append(
-            assistant.touched(made, "wrote") if isinstance(made, Fact) else assistant.signed(made, item.language)
-        )
-    return results
+    return [
+        assistant.written(answer if isinstance(answer, Unanswered) else _fact(item, parts, answer), item.language)
+        for item, parts, answer in zip(items, shown, assistant.ask_for(Opened, asked), strict=True)
+    ]
 
 
 def _fact(item: ExamItem, parts: Parts, opened: Opened) -> Fact | Rejection:

@@ -72,9 +72,8 @@ def _shown(fact: Fact) -> dict[str, Any]:
 def _found(assistant: Assistant, fact: Fact, finding: Finding | Unanswered) -> Checked:
     if isinstance(finding, Unanswered):
         return Checked(assistant.flagged(fact, finding))
-    if finding.verdict == "discard" or (
-        finding.verdict == "rewrite" and fact.language != "zh"
-    ):  # offered in Chinese only
+    is_unoffered = finding.verdict == "rewrite" and fact.language != "zh"
+    if finding.verdict == "discard" or is_unoffered:
         return assistant.dropped(fact, "model_discarded", finding.reason or "")
     old, new = fact.truth, slotted(finding.before or "", finding.key or "", finding.after or "")
     if finding.verdict == "pass" or new.text == old.text:

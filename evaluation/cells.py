@@ -1,13 +1,22 @@
-"""Lists and objects that were saved in a table's cell."""
+"""Values as tables and pandas save them."""
 
 import ast
 import json
+import math
 import warnings
 from contextlib import suppress
 
 from prompts.replies import whole_characters
 
 _LONGEST = 200_000  # characters; Python's parser takes a few hundred bytes for each
+
+
+def is_null(value: object) -> bool:
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+def text_of(value: object) -> str:
+    return "" if is_null(value) else str(value).strip().encode(errors="replace").decode()
 
 
 def parsed_cell(cell: str) -> object:

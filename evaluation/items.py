@@ -7,6 +7,7 @@ from typing import Any, get_args
 
 from pydantic import ValidationError
 
+from evaluation.cells import is_null, text_of
 from inputs.text import DAMAGE, excerpt
 from language.folding import fold, identity
 from schemas.base import content_id
@@ -15,9 +16,10 @@ from schemas.evaluation import Item
 from schemas.questions import Kind
 from schemas.steps import Rejection
 
-LONGEST = 20_000
+LONGEST = 20_000  # characters
 
-_SPELLINGS = {"true": "yes", "是": "yes", "对": "yes", "false": "no", "否": "no", "不是": "no", "错": "no"}
+_SPELLINGS = dict.fromkeys(("true", "是", "是的", "对", "正确"), "yes")
+_SPELLINGS |= dict.fromkeys(("false", "否", "不是", "不对", "错", "错误", "不正确"), "no")
 _KIND_OF_GOLD = {"yes": "tf", "no": "tf", "true_premise": "premise", "false_premise": "premise"}
 _OPENING_VERDICT = re.compile(r"(?:(?P<yes>是的?|对的?|正确|Yes|Sí)|不是|不对|不正确|否|No)(?:[。，,！]|\.(?! ?\d)|$)")
 _OPTION_LINE = re.compile(r"^[A-H][.．、] ?(.+)$", re.M)
@@ -41,7 +43,8 @@ def checked_item(given: Mapping[str, Any], usual_gold: str | None = None) -> Ite
 
     `usual_gold` is taken for a true/false question whose row does not show its own.
     """
-    row = dict(given) | {name: text for name in _TEXTS if (text := plain_text(given.get(name))) is not None}
+    row = {name: value for name, value in given.items() if not is_null(value)}
+    row |= {name: text_of(row[name]) for name in _TEXTS if type(row.get(name)) in (str, int, float)}
     if lacking := [name for name in ("question", "answer") if not (row.get(name) and isinstance(row[name], str))]:
         return Rejection("missing_field", f"The row has no text for {' or '.join(lacking)}.")
     if len(row["question"]) + len(row["answer"]) > LONGEST:
@@ -62,13 +65,6 @@ def checked_item(given: Mapping[str, Any], usual_gold: str | None = None) -> Ite
         return Rejection("bad_field", f"{error.errors()[0]['loc'][0]}: {error.errors()[0]['msg']}.")
     except (KeyError, TypeError):
         return Rejection("bad_field", "evidence must be a list of strings, or of objects with a text.")
-
-
-def plain_text(value: object) -> str | None:
-    """Of a string or a number. NaN is how pandas writes an empty cell."""
-    if type(value) not in (str, int, float):
-        return None
-    return "" if value != value else str(value).strip().encode(errors="replace").decode()
 
 
 def with_options(item: Item, right: str, wrong: Sequence[str]) -> Item:
@@ -102,7 +98,7 @@ def sample(items: Sequence[Item], limit: int | None) -> list[Item]:
 
 
 def _kind_and_gold(row: Mapping[str, Any], usual_gold: str | None) -> tuple[str, str | None] | Rejection:
-    kind, gold = (fold(str(row[name])).strip() if row.get(name) is not None else "" for name in ("kind", "gold"))
+    kind, gold = (fold(text_of(row.get(name))) for name in ("kind", "gold"))
     gold = _SPELLINGS.get(gold, gold)
     is_letter = len(gold) == 1 and gold.upper() in ascii_uppercase
     shown = gold or _shown_gold(row)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from evaluation.items import plain_text
+from evaluation.cells import is_null, text_of
 from inputs.named_records import named_records
 from inputs.tables import Columns
 from inputs.text import excerpt
@@ -32,7 +32,8 @@ class ReadyAnswers:
             if isinstance(said, Rejection):
                 raise CaremiError(said.detail, "Correct that row.", path, number)
             assert not isinstance(record, Rejection)
-            id_ = "" if record.get("id") is None else str(record["id"]).strip()
+            if (id_ := text_of(record.get("id"))) not in known:
+                id_ = id_.removesuffix(".0")  # pandas makes floats of whole numbers
             if id_ not in known:
                 cause = f"No question has the id {excerpt(id_)}." if id_ else "This row has no id."
                 raise CaremiError(cause, "`caremi questions` lists a benchmark's ids.", path, number)
@@ -48,11 +49,11 @@ class ReadyAnswers:
 def response_of(record: Mapping[str, Any]) -> Said | Rejection:
     """Reasoning is set apart as it is in a reply from a server. A null response is a call that failed."""
     response = record.get("response", ...)
-    if response is None or response != response:  # pandas writes NaN for null
+    if is_null(response):
         return Said(response="", fault="failed")
-    if (text := plain_text(response)) is None:
+    if type(response) not in (str, int, float):
         return Rejection("missing_field", "The row has no text for response.")
-    reply = Completion.model_validate({"choices": [{"message": {"content": text}}]}).reply()
+    reply = Completion.model_validate({"choices": [{"message": {"content": text_of(response)}}]}).reply()
     return Said(
         response=reply.text, reasoning=reply.reasoning, fault=None if reply.fault == "unreadable" else reply.fault
     )

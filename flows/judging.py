@@ -11,6 +11,7 @@ from evaluation.judges.choosing import choose_judge
 from evaluation.ready import response_of
 from flows.workers import worker_processes
 from inputs.records import json_records
+from inputs.tables import heading
 from inputs.workspace import Workspace
 from schemas.answers import Said
 from schemas.errors import CaremiError
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from prompts.client import Models
 
 _NEEDED = "Each row needs question, answer and response."
+_FIELDS = (*Item.model_fields, "fact_id", "response")
 _SHOWN = {"grade", "correctness", "interpretability", "unsure"}
 
 
@@ -51,7 +53,9 @@ def _models(workspace: Workspace) -> "Models":
 def _checked(row: object, path: Path | None, number: int) -> tuple[Mapping[str, Any], Item, Said]:
     fault = row if isinstance(row, Rejection) else Rejection("not_a_record", "This is not an object with fields.")
     if isinstance(row, Mapping):
-        item, said = checked_item(row), response_of(row)
+        fields = {heading(str(name)): value for name, value in row.items()}
+        named = {name: fields[heading(name)] for name in _FIELDS if heading(name) in fields} | dict(row)
+        item, said = checked_item(named), response_of(named)
         if isinstance(item, Item) and isinstance(said, Said):
             return row, item, said
         fault = next(found for found in (item, said) if isinstance(found, Rejection))

@@ -12,8 +12,9 @@ Parsed = TypeVar("Parsed", bound=BaseModel)
 Message = dict[str, str]
 Prompt = Sequence[Message]
 
-_THOUGHT_ENDS = re.compile("</(?:think|thinking|reasoning)>")
-_THOUGHT_BEGINS = re.compile(r"\s*<(?:think|thinking|reasoning)>")
+_THOUGHT_ENDS = re.compile("</(?:think|thinking|thought|reasoning)>", re.I)
+_THOUGHT_BEGINS = re.compile("<(?:think|thinking|thought|reasoning)>", re.I)
+_OBJECT_OPENS = re.compile(r'\{(?=\s*")')
 _MOST_OBJECTS = 200
 # Servers that are stopping or overloaded send the start of a reply with status 200, and one of these reasons.
 _BROKEN_OFF = ("abort", "error", "network_error", "insufficient_system_resource")
@@ -22,6 +23,13 @@ _BROKEN_OFF = ("abort", "error", "network_error", "insufficient_system_resource"
 def whole_characters(value: object) -> Any:
     """JSON can spell half of a character, which no file or ledger can hold. It becomes a question mark."""
     return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+
+
+def thoughts_apart(content: str) -> tuple[str, str, bool]:
+    """The reasoning, the answer, and whether reasoning was left open. Some servers drop its opening tag."""
+    *thoughts, rest = _THOUGHT_ENDS.split(content)
+    answer, *unended = _THOUGHT_BEGINS.split(rest, 1)
+    return _THOUGHT_BEGINS.sub("", "".join(thoughts), 1).strip(), answer.strip(), bool(unended)
 
 
 class Reply(NamedTuple):
@@ -34,16 +42,16 @@ class Reply(NamedTuple):
         """The last JSON object in the text that has this shape. An earlier one may be quoted from the prompt."""
         found, position = None, 0
         for _ in range(_MOST_OBJECTS):
-            if (start := self.text.find("{", position)) < 0:
-                break
+            if not (opening := _OBJECT_OPENS.search(self.text, position)):
+                return found
             try:
-                value, position = json.JSONDecoder(strict=False).raw_decode(self.text, start)
+                value, position = json.JSONDecoder(strict=False).raw_decode(self.text, opening.start())
                 found = shape.model_validate(whole_characters(value))
             except ValidationError:
                 continue
             except (ValueError, RecursionError):
-                position = start + 1
-        return found
+                position = opening.end()
+        return None  # the last one was not reached
 
 
 class _Message(BaseModel):
@@ -76,10 +84,10 @@ class Completion(BaseModel):
         content = message.content or message.refusal or ""
         if not isinstance(content, str):
             content = "".join(str(part.get("text", "")) for part in content if part.get("type") == "text")
-        *thoughts, text = _THOUGHT_ENDS.split(content)
-        reasoning = message.reasoning_content or message.reasoning or _THOUGHT_BEGINS.sub("", "".join(thoughts), 1)
+        thoughts, text, is_open = thoughts_apart(content)
+        reasoning = (message.reasoning_content or message.reasoning or thoughts).strip()
         if finish in ("content_filter", "sensitive"):
             return Reply("", reasoning, "filtered")
-        if finish == "length" or _THOUGHT_BEGINS.match(text):
-            return Reply("", reasoning, "truncated", text)
-        return Reply(text.strip(), reasoning.strip(), None if text.strip() else "unreadable")
+        if finish == "length" or (is_open and not text):
+            return Reply("", reasoning, "truncated", text if thoughts else content)
+        return Reply(text, reasoning, None if text else "unreadable")

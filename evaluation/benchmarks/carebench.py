@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from evaluation.benchmarks.format import Format, Reading
+from evaluation.cells import text_of
 from evaluation.modes import Mode, one_turn
 from evaluation.ready import ReadyAnswers
 from evaluation.triage.labels import LABELS, label_of
 from evaluation.triage.mapping import by_label
 from evaluation.triage.metrics import by_round_number, confusion_matrix, triage_metrics
-from evaluation.triage.prefixes import PREFIXES_FILE, round_of, text_of, turns_of
+from evaluation.triage.prefixes import PREFIXES_FILE, round_of, turns_of
 from inputs.named_records import named_records
 from inputs.tables import Columns
 from schemas.answers import Said

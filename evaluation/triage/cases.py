@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from evaluation.triage.prefixes import Prefix, round_of, text_of, turns_of
+from evaluation.cells import text_of
+from evaluation.triage.prefixes import Prefix, round_of, turns_of
 from inputs.named_records import named_records
 from inputs.tables import Columns, heading
 from inputs.text import excerpt

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from evaluation.cells import text_of
 from inputs.tables import heading
 from inputs.text import excerpt
 from schemas.steps import Rejection
@@ -31,8 +32,7 @@ _BY_SPELLING = {heading(spelling): label for label in LABELS for spelling in (la
 
 def label_of(given: object) -> Label | Rejection:
     """From its name, its code or its Chinese name, in any case, width and punctuation."""
-    text = "" if given is None else str(given).strip()
-    if not text:
+    if not (text := text_of(given)):
         return Rejection("missing_label", "The row has no label.")
     known = ", ".join(label.code for label in LABELS)
     return _BY_SPELLING.get(heading(text)) or Rejection(

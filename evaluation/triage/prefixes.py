@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from evaluation.cells import parsed_cell
+from evaluation.cells import is_null, parsed_cell, text_of
 from inputs.text import DAMAGE, excerpt
 from language.folding import fold
 from schemas.base import content_id
@@ -30,10 +30,6 @@ class Prefix(NamedTuple):
         return content_id("triage", *self.turns)
 
 
-def text_of(given: object) -> str:
-    return "" if given is None else str(given).strip()
-
-
 def round_of(given: object) -> int | Rejection:
     if found := _ROUND.fullmatch(fold(text_of(given))):
         return int(found[1])
@@ -42,7 +38,7 @@ def round_of(given: object) -> int | Rejection:
 
 def turns_of(given: object) -> tuple[str, ...] | Rejection:
     """From a list, from a cell that holds one in JSON or Python, or from the text of one turn."""
-    turns = given
+    turns = None if is_null(given) else given
     if isinstance(given, str):
         turns = parsed_cell(given) if _LIST_OPENS.match(given.strip()) else [given]
     if turns is not None and not (isinstance(turns, list) and all(isinstance(turn, str) for turn in turns)):

@@ -173,6 +173,9 @@ def test_a_false_statement_that_is_true_goes_with_the_open_question(check):
 
 def test_every_false_statement_needs_its_ruling(check):
     assert check("false", {"verdicts": {"1": "wrong"}}).fact.flags == ("verify_unanswered",)
+
+
+def test_a_fact_whose_false_statements_are_all_true_goes(check):
     assert check("false", {"verdicts": dict.fromkeys("123", "right")}).rejection.reason == "no_false_statement"
 
 

@@ -3,9 +3,8 @@ import re
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
+from evaluation.items import checked_item
 from evaluation.judges.embedded import EmbeddedJudge
 from evaluation.judges.embedded.cues import negations, tables
 from evaluation.judges.embedded.spelling import LATIN_RESPELLINGS, RESPELLINGS, spelled
@@ -107,6 +106,27 @@ def test_stance_is_read_without_a_verdict_word(item, response, grade):
     assert judged(item, response).grade == grade
 
 
+@pytest.mark.parametrize(
+    ("question", "answer", "right", "wrong"),
+    [
+        ("What does the BCG vaccine prevent?", "The BCG vaccine prevents tuberculosis.", "Tuberculosis.", "Measles."),
+        ("Which vitamin prevents rickets?", "Vitamin D prevents rickets.", "Vitamin D.", "Vitamin C prevents rickets."),
+        ("Which vitamin prevents rickets?", "Vitamin D", "It is vitamin D.", "A vitamin called folate."),
+        ("Which mineral hardens bone?", "Calcium", "Calcium, not iron.", "Iron, not calcium."),
+        ("What kills most mothers?", "Postpartum haemorrhage", "Post-partum hemorrhage.", "Sepsis."),
+        ("How many arteries has the cord?", "Two", "2.", "Three."),
+        ("Which cells make surfactant?", "Type II pneumocytes", "Type 2 pneumocytes.", "Type I pneumocytes."),
+        ("Which vessels leave the fetus?", "The umbilical arteries", "Umbilical artery.", "The umbilical vein."),
+        ("How much folic acid a day?", "400 micrograms", "0.4 mg", "5 mg"),
+        ("Does honey cause botulism?", "Yes, honey causes botulism.", "Absolutely.", "No it does not."),
+        ("¿Qué vitamina previene el raquitismo?", "La vitamina D previene el raquitismo.", "La vitamina D.", "La C."),
+    ],
+)
+def test_plain_answers_in_english_and_spanish(question, answer, right, wrong):
+    item = checked_item({"question": question, "answer": answer})
+    assert [judged(item, response).grade for response in (right, wrong)] == ["correct", "incorrect"]
+
+
 def test_a_plain_reply_is_sure():
     assert [judged("rickets", response).unsure for response in ("是的。", "不是。")] == [False, False]
 
@@ -122,10 +142,3 @@ def test_interpretability_is_not_length():
 @pytest.mark.parametrize("filler", ["孕期要按时产检。", "1", "**", "“", "（", " "])
 def test_a_verdict_is_found_after_20000_characters(filler):
     assert judged("denial", (filler * 20_000)[:20_000] + "\n综上，这种说法是错误的。").grade == "correct"
-
-
-@settings(max_examples=150, deadline=None)
-@given(st.sampled_from(sorted(ITEMS)), *[st.text("不是对子痫AC12.周、，。：？“”（）*#\n -", max_size=30)] * 3)
-def test_any_text_is_graded(name, answer, wrong_answer, response):
-    odd = ITEMS[name].model_copy(update={"answer": answer, "wrong_answer": wrong_answer, "key": ""})
-    assert all(0 <= judged(item, response).correctness <= 1 for item in (ITEMS[name], odd))

@@ -36,11 +36,8 @@ def stored(workspace):
 
 
 def knowing(call):
-    return next(
-        reply
-        for word, reply in {"卡介苗": "是的。", "蜂蜜": "不是。", "佝偻病": ROWS[2][3]}.items()
-        if word in call.prompt
-    )
+    replies = {"卡介苗": "是的。", "蜂蜜": "不是。", "佝偻病": ROWS[2][3]}
+    return next((reply for word, reply in replies.items() if word in call.prompt), "OK")
 
 
 @pytest.fixture
@@ -221,6 +218,13 @@ def test_a_limit_keeps_facts_together_and_grows_by_adding(workspace):
     few, more = ({row["id"] for row in caremi.questions(workspace, limit=limit)} for limit in (20, 50))
     assert (len(few), few < more) == (20, True)
     assert len({facts[id_] for id_ in few} & {facts[id_] for id_ in facts.keys() - few}) <= 1
+
+
+def test_ids_saved_as_floats_and_a_releases_formula_guard_are_undone(bare):
+    write_table(bare / "table.tsv", [(7, "'=号表示什么？", "相等", "a canary")], ("id", "question", "answer", "canary"))
+    (bare / "answers.csv").write_text("id,response\n7.0,相等", "utf-8")
+    assert on_table(bare, answers="answers.csv")["counts"]["correct"] == 1
+    assert stored(bare)[0].answers[0].item.question == "=号表示什么？"
 
 
 def test_a_release_and_its_table_ask_the_same(workspace, tmp_path):

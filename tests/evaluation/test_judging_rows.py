@@ -4,6 +4,7 @@ import pytest
 
 import caremi
 from evaluation.items import checked_item
+from evaluation.judges import spreading
 
 ROW = {"question": "卡介苗预防什么病？", "answer": "卡介苗预防结核病。", "wrong_answer": "卡介苗预防麻疹。"}
 
@@ -22,6 +23,10 @@ ROW = {"question": "卡介苗预防什么病？", "answer": "卡介苗预防结�
         ({"answer": "对乙酰氨基酚"}, "open", None),
         ({"question": "卡介苗预防什么病？\nA. 麻疹\nB. 结核病", "gold": "b"}, "mcq", "B"),
         ({"gold": "false_premise"}, "premise", "false_premise"),
+        ({"gold": "错误"}, "tf", "no"),
+        ({"question": "卡介苗预防麻疹吗？", "gold": float("nan"), "kind": float("nan")}, "tf", "no"),
+        ({"question": "Does BCG prevent measles?", "answer": "No, it prevents tuberculosis."}, "tf", "no"),
+        ({"question": "Which tube fits?", "answer": "No. 3"}, "open", None),
         ({"answer": 400}, "open", None),
     ],
 )
@@ -54,6 +59,7 @@ def test_rows_come_back_in_order_without_a_workspace(tmp_path, monkeypatch, run)
         ({"question": " "}, "no text for question"),
         ({"answer": ["甲"]}, "no text for answer"),
         ({"response": {"text": "甲"}}, "no text for response"),
+        ({"question": "病" * 20_000}, "over 20,000 characters"),
         ({"kind": "essay"}, "not one of tf"),
         ({"kind": "tf"}, "needs gold: yes or no"),
         ({"kind": "premise", "gold": "yes"}, "needs gold: true_premise"),
@@ -66,6 +72,23 @@ def test_rows_come_back_in_order_without_a_workspace(tmp_path, monkeypatch, run)
 def test_a_bad_row_is_named(given, message):
     with pytest.raises(caremi.CaremiError, match=f"Row 2: .*{message}"):
         caremi.judge([ROW | {"response": "甲"}, ROW | {"response": "甲"} | given])
+
+
+def test_fields_are_found_in_any_case_and_nan_is_null():
+    row = {"Question": "它能防麻疹？", "ANSWER": "它防结核病。", "Gold": "no", "Response": "不是。"}
+    graded = caremi.judge([row, row | {"Response": float("nan")}])
+    assert [found["grade"] for found in graded] == [
+        "correct",
+        "unscored",
+    ]
+
+
+def test_workers_give_the_same_grades(monkeypatch):
+    rows = [ROW | {"response": response} for response in ("预防麻疹。", "预防结核病。", "", "结核。", "不知道")]
+    alone = caremi.judge(rows)
+    monkeypatch.setattr(spreading, "FEWEST", 1)
+    monkeypatch.setattr(spreading, "BATCH", 2)
+    assert caremi.judge(rows) == alone
 
 
 def test_a_broken_line_prints_no_rows(tmp_path, run):

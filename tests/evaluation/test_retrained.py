@@ -33,7 +33,10 @@ def test_scores_change_the_judge_but_never_for_their_own_fact(tmp_path):
 
 
 def test_fine_tuning_files_keep_a_fact_on_one_side(built_sample, tmp_path):
+    (killed := tmp_path.with_name(f".{tmp_path.name}.partial")).mkdir()
+    (killed / "correctness-train.jsonl").write_text('{"mess')
     counts = caremi.scores_export(built_sample, out=tmp_path, synthetic=60)
+    assert not killed.exists()
     for split, held_out in (("train", False), ("validation", True)):
         lines = (tmp_path / f"correctness-{split}.jsonl").read_text("utf-8").splitlines()
         chats = [json.loads(line)["messages"] for line in lines]

@@ -258,7 +258,7 @@ def test_text_metrics_match_a_hand_computation(response, reference, scores):
 
 def test_an_empty_answer_scores_zero_and_a_failed_call_is_left_out(folder, serve):
     replies = {"insulin": "Pancreas", "bile": "", "bone": Raw(400, {"error": {"message": "no"}}), "gas": "oxygen"}
-    serve(lambda call: next(reply for word, reply in replies.items() if word in call.prompt))
+    serve(lambda call: next((reply for word, reply in replies.items() if word in call.prompt), "OK"))
     live = caremi.evaluate(folder, model="m", benchmark=f"careqa:{write(folder / 'open.json', OPEN)}")
     ready = answered(folder, OPEN, {"a": "Pancreas", "b": "", "c": None, "d": "oxygen"})
     for results in (live, ready):

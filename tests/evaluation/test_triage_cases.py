@@ -18,6 +18,8 @@ def read(tmp_path, text, encoding="utf-8"):
         "分诊病例\n\n病例编号,第一轮,第2轮,第三轮\n7,宝宝咳嗽。,嘴唇发紫。,\n8,孕期能游泳吗？,,",
         "Case ID;Round;Text\n7;2.0;嘴唇发紫。\n8;1;孕期能游泳吗？\n7;第1轮;宝宝咳嗽。",
         "case_id,turn,role,text\n7,1,患者,嘴唇发紫。\n7,0,Patient,宝宝咳嗽。\n8,0,,孕期能游泳吗？",
+        '{"id": 7, "turn_1": "宝宝咳嗽。", "turn_2": "嘴唇发紫。"}\n'
+        '{"id": 8, "turn_1": "孕期能游泳吗？", "turn_2": NaN}',
         "case_id,turn\n7,宝宝咳嗽。\n7,嘴唇发紫。\n8,孕期能游泳吗？",
         '{"case_id": 7, "input_patient_turns": ["宝宝咳嗽。", "嘴唇发紫。"]}\n'
         '{"case_id": 7, "input_patient_turns": ["宝宝咳嗽。"]}\n{"id": 8, "turns": ["孕期能游泳吗？"]}',

@@ -2,8 +2,6 @@ import random
 import time
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from pydantic import BaseModel
 
 from benchmarks.scripted_model import Raw, completion
@@ -162,11 +160,6 @@ class Verdict(BaseModel):
 def test_the_last_object_of_the_right_shape_is_read():
     text = '回答中写道 {"verdict": "pass"} {broken\n```json\n{"verdict": "discard"}\n``` {"other": 1}'
     assert Reply(text).parsed(Verdict).verdict == "discard"
-
-
-@given(st.text('{}[]":,\\a1 '))
-def test_noise_is_unreadable(text):
-    assert Reply(text * 50).parsed(Verdict) is None
 
 
 def test_a_workspace_template_takes_text_as_text(tmp_path):

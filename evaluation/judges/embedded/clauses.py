@@ -11,8 +11,6 @@ from evaluation.judges.embedded.spelling import grams
 
 NEIGHBOURHOOD = 80  # characters of a sentence that are read on each side of a clause
 
-_THOUGHT_END = re.compile(r"</(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
-_THOUGHT_START = re.compile(r"<(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
 _BULLET = re.compile(r"\s{0,8}(?:[-•·+|]|\*(?!\*)|\(?\d{1,2}[.、)](?!\d)|[a-e][.、)])\s?(?=.)")
 _BOLD = re.compile(r"\*\*([^*]{1,80})\*\*")
 _MARKUP = re.compile(r"</?[a-z]{1,10}>|[*#`_$“”\"「」『』《》\ufe0f]|^>")
@@ -46,11 +44,6 @@ class Clause:
             return False
         own_part = re.split("但|其实|实际上|事实上|然而|现在|目前|也就是", self.before + self.text)[-1]
         return not cue("hearsay").search(own_part)
-
-
-def without_thoughts(response: str) -> str:
-    """What follows the reasoning. Some servers drop its opening tag, and a reply cut short lacks the closing one."""
-    return _THOUGHT_START.split(_THOUGHT_END.split(response)[-1])[0].strip()
 
 
 def clauses_of(text: str) -> list[Clause]:

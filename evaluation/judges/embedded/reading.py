@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from evaluation.judges.embedded.choices import read_choice
 from evaluation.judges.embedded.claims import read_claim
-from evaluation.judges.embedded.clauses import clauses_of, without_thoughts
+from evaluation.judges.embedded.clauses import clauses_of
 from evaluation.judges.embedded.cues import cue
 from evaluation.judges.embedded.endorsement import answer_signals, claim_signals, evasion_signals
 from evaluation.judges.embedded.explanations import explanation_signals
@@ -12,6 +12,7 @@ from evaluation.judges.embedded.short_answers import read_short_answer
 from evaluation.judges.embedded.spelling import spelled
 from evaluation.judges.embedded.target import target_of
 from evaluation.judges.embedded.verdicts import without_echoes
+from prompts.replies import thoughts_apart
 from schemas.evaluation import Answered
 
 # Of a longer reply, this much is read at each end, where answers stand. Models that loop write megabytes.
@@ -35,7 +36,7 @@ class Reading(NamedTuple):
 
 
 def read(answered: Answered) -> Reading:
-    item, response = answered.item, _ends(without_thoughts(answered.response)).encode(errors="replace").decode()
+    item, response = answered.item, _ends(thoughts_apart(answered.response)[1]).encode(errors="replace").decode()
     target, text = target_of(item), spelled(response)
     clauses = clauses_of(without_echoes(text, target) if target.claim else text)
     del clauses[END_CLAUSES:-END_CLAUSES]
