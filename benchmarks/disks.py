@@ -28,7 +28,7 @@ class Disk:
 
     def writes(self, process: subprocess.Popen) -> Iterator[Write]:
         """Each change to the workspace that is seen while the process runs."""
-        last, used = self._files(), shutil.disk_usage(self.root).used
+        began, last, used = time.perf_counter(), self._files(), shutil.disk_usage(self.root).used
         while True:
             has_ended = process.poll() is not None
             if (now := self._files()) != last:
@@ -37,7 +37,7 @@ class Disk:
                 last = now
             if has_ended:
                 return
-            time.sleep(0.001)
+            time.sleep(0.001 + (time.perf_counter() - began) / 1000)
 
     def need(self, write: Write) -> int:
         return write.grown if self.is_mounted else write.largest

@@ -27,6 +27,7 @@ from inputs.digests import digest
 from ledger.store import Ledger, is_built
 
 WHOLE_OR_ABSENT = ("out", "out-private", "report.html", "caremi.toml")
+CAUSE_AND_REMEDY = r"(?m)^Error: .+\n.*\b(space|room|file size)\b"
 PAGE = 4096  # bytes
 LONGEST_RUN = 300  # seconds; past this, a command hangs
 
@@ -152,9 +153,7 @@ class Trial:
             if code or not room or self.state() != self.expected:
                 break
             room = room * 3 // 4  # it fitted, and did all its work
-        is_clear = (
-            code == 1 and "disk" in said.rstrip().rpartition("\n")[2] and not re.search("Traceback|ignored", said)
-        )
+        is_clear = code == 1 and re.search(CAUSE_AND_REMEDY, said) and not re.search("Traceback|ignored", said)
         complaints = [] if is_clear else [f"exit code {code} with {said[-1500:]}"]
         self.recover("full disks", f"with {room:,} bytes free", complaints)
 
