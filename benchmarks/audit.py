@@ -1,12 +1,4 @@
-"""Draw blind samples of a build for a reader to judge, and score what the reader wrote.
-
-    python benchmarks/audit.py draw WORKSPACE OUT --seed 1 [--reference CANDIDATES.jsonl]
-    python benchmarks/audit.py score OUT
-
-`draw` writes items.jsonl and evidence.jsonl for the reader, and key.json, which the reader must not see.
-The reader writes item_labels.jsonl ({"id", "codes": [...], "note"}; docs/audit.md has the codes) and
-evidence_labels.jsonl ({"id", "supported": true or false}).
-"""
+"""Draw blind samples of a build for a reader to judge, and score what the reader wrote. See docs/audit.md."""
 
 import json
 import random
@@ -17,20 +9,29 @@ import click
 from scipy.stats import binomtest
 
 import caremi
+from inputs.workspace import Workspace
 
 BLEMISHES = {"WHY", "STIFF", "DATED"}
+FAULTS = {"OFF", "CTX", "JUNK", "QFLU", "WFLU", "AFALSE", "VAGUE", "MULTI", "LEAK", "MISS", "WTRUE", "WABS"}
 
 
 def read_lines(path: Path) -> list[dict]:
-    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines() if line.strip()]
+    return [json.loads(line) for line in path.read_bytes().splitlines() if line.strip()]
 
 
 def write_lines(path: Path, rows: list[dict]) -> None:
     path.write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows), encoding="utf-8")
 
 
-def group_of(item: dict) -> str:
-    family = "graph" if item["source"] in ("cpubmed", "bios", "triples") else "exam"
+def read_labels(path: Path, field: str, count: int) -> list:
+    labels = {label["id"]: label[field] for label in read_lines(path)} if path.exists() else {}
+    if missing := [number for number in range(count) if number not in labels]:
+        raise click.ClickException(f"{path} lacks {len(missing)} labels, beginning with id {missing[0]}.")
+    return [labels[number] for number in range(count)]
+
+
+def group_of(item: dict, graphs: set[str]) -> str:
+    family = "graph" if item["source"] in graphs else "exam"
     return family if item["kind"] in ("tf", "open") else item["kind"]
 
 
@@ -45,11 +46,14 @@ def audit() -> None:
 @click.option("--seed", type=int, required=True)
 @click.option("--reference", type=Path, help="Another pipeline's candidates, to mix in.")
 def draw(workspace: Path, out: Path, seed: int, reference: Path | None) -> None:
+    if any(out.glob("*_labels.jsonl")):
+        raise click.ClickException(f"{out} holds the labels of an earlier sample. Name a new folder.")
     chance = random.Random(seed)
-    candidates = list(caremi.candidates(workspace))
+    graphs = {source.name for source in Workspace.open(workspace).settings.sources if source.is_graph}
+    candidates = [item | {"group": group_of(item, graphs)} for item in caremi.candidates(workspace)]
     pools = defaultdict(list, reference=read_lines(reference) if reference else [])
     for item in candidates:
-        pools[group_of(item)].append(item)
+        pools[item["group"]].append(item)
     sizes = {"exam": 150, "graph": 80, "reference": 60, "mcq": 20, "premise": 20}
     items = [
         item | {"group": group}
@@ -87,7 +91,9 @@ def print_shares(title: str, outcomes: dict[str, list[bool]]) -> None:
 def score(out: Path) -> None:
     key = json.loads((out / "key.json").read_text(encoding="utf-8"))
     usable, strict, supported, faults = defaultdict(list), defaultdict(list), defaultdict(list), defaultdict(Counter)
-    codes = {label["id"]: set(label["codes"]) for label in read_lines(out / "item_labels.jsonl")}
+    codes = [set(each) for each in read_labels(out / "item_labels.jsonl", "codes", len(key["items"]))]
+    if unknown := set().union(*codes) - FAULTS - BLEMISHES:
+        raise click.ClickException(f"The rubric has no such codes: {', '.join(sorted(unknown))}.")
     for number, item in enumerate(key["items"]):
         for group in {item["group"], f"{item['group']} {item['kind']}" if item["group"] == "exam" else item["group"]}:
             usable[group].append(codes[number] <= BLEMISHES)
@@ -98,9 +104,9 @@ def score(out: Path) -> None:
     for group, counts in sorted(faults.items()):
         print(f"faults, {group}: {dict(counts.most_common())}")
     if (out / "evidence_labels.jsonl").exists():
-        labels = {label["id"]: label["supported"] for label in read_lines(out / "evidence_labels.jsonl")}
+        labels = read_labels(out / "evidence_labels.jsonl", "supported", len(key["evidence"]))
         for number, item in enumerate(key["evidence"]):
-            for group in ("all", group_of(item), f"level {item['support']}"):
+            for group in ("all", item["group"], f"level {item['support']}"):
                 supported[group].append(labels[number])
         print_shares("supported", supported)
 

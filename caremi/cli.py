@@ -11,7 +11,7 @@ from typing import NoReturn
 
 import click
 
-from caremi.commands import building, evaluating, inspecting, judging, releasing, reviewing, serving, triage
+from caremi.commands import building, evaluating, inspecting, releasing, reviewing, scoring, serving, triage
 from caremi.commands.common import PLACES
 
 # What a shell reports for a program that these signals end.
@@ -23,6 +23,9 @@ class _Terminated(KeyboardInterrupt):
 
 
 class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)  # in the order of the work
+
     def invoke(self, ctx: click.Context) -> None:
         with _faults_explained(ctx):
             super().invoke(ctx)
@@ -55,10 +58,13 @@ def _faults_explained(ctx: click.Context) -> Iterator[None]:
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
 @click.version_option(package_name="caremi")
 def cli() -> None:
-    """Build, review and release a Chinese medical misinformation benchmark."""
+    """Build, review and release a Chinese medical misinformation benchmark.
+
+    To try it: caremi init demo --sample && caremi build -w demo
+    """
 
 
-for module in (building, inspecting, serving, reviewing, releasing, evaluating, judging, triage):
+for module in (building, inspecting, serving, reviewing, releasing, evaluating, scoring, triage):
     for command in module.COMMANDS:
         cli.add_command(command)
 

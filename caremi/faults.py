@@ -31,7 +31,7 @@ _WORDINGS = {os.strerror(code): code for code in _REMEDIES} | {
     "database or disk is full": errno.ENOSPC,
     "attempt to write a readonly database": errno.EACCES,
 }
-_UNNAMED_WRITE_FAULT = "An index writer was killed"  # all that tantivy says of a full disk
+_UNNAMED_WRITE_FAULT = "(io::Error most likely)"  # all that tantivy says of a full disk
 
 
 def explain(error: Exception, places: Iterable[Path]) -> CaremiError | None:

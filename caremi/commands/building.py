@@ -7,7 +7,7 @@ import click
 
 import caremi
 from caremi.commands.common import PATH, counted, json_option, print_json, suggest, workspace_option
-from caremi.commands.inspecting import print_funnel
+from caremi.commands.inspecting import deciding_sentence, print_funnel
 
 
 @click.command()
@@ -72,8 +72,7 @@ def _print_fact(rows: list[dict[str, Any]]) -> None:
     for row in rows:
         click.echo(f"  [{row['kind']}] {' '.join(row['question'].splitlines())} → {row['gold'] or row['key']}")
     for passage in first["evidence"][:1]:
-        start, end = passage["sentence"] or (0, 100)
-        click.echo(f"  Evidence, {passage['ref']}: {passage['text'][start:end]}")
+        click.echo(f"  Evidence, {passage['ref']}: {deciding_sentence(passage)}")
     click.echo()
 
 
@@ -99,7 +98,7 @@ def build(workspace: Path, as_json: bool) -> None:
 @click.option("--confirm", is_flag=True, help="Go on even if many facts would retire.")
 @json_option
 def refresh(workspace: Path, confirm: bool, as_json: bool) -> None:
-    """Redo what changed, and find accepted facts that have gone stale."""
+    """Redo what changed, and find stale facts."""
     counts = caremi.refresh(workspace, confirm=confirm, progress=True)
     if as_json:
         print_json(counts)

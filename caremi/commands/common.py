@@ -26,6 +26,7 @@ workspace_option = click.option(
     "-w", "--workspace", type=PATH, default=".", metavar="DIR", help="The workspace (default: the current folder)."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")
+always_json = click.option("--json", is_flag=True, hidden=True, expose_value=False)
 
 
 def print_json(data: Any) -> None:
@@ -39,3 +40,7 @@ def suggest(command: str, workspace: Path) -> None:
 
 def counted(counts: dict[str, int]) -> str:
     return ", ".join(f"{name} {count:,}" for name, count in counts.items())
+
+
+def shown(value: Any, style: str) -> str:
+    return "–" if value is None else format(value, style)

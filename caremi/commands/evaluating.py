@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import caremi
-from caremi.commands.common import PATH, counted, json_option, print_json, suggest, workspace_option
+from caremi.commands.common import PATH, always_json, counted, json_option, print_json, suggest, workspace_option
 
 _DROPS_SHOWN = 10
 _FACETS_SHOWN = ("language", "profession", "year", "level_1")  # besides kind; JSON and the report have them all
@@ -103,8 +103,9 @@ def _baselines(results: dict[str, Any], metric: str) -> str:
 @benchmark_option
 @mode_option
 @limit_option
+@always_json
 def questions(workspace: Path, **choices: Any) -> None:
-    """Print a benchmark's ids and questions, to answer elsewhere."""
+    """Print a benchmark's questions, to answer elsewhere."""
     for row in caremi.questions(workspace, **choices):
         print_json(row)
 
@@ -113,7 +114,7 @@ def questions(workspace: Path, **choices: Any) -> None:
 @click.argument("file", type=PATH)
 @workspace_option
 @judge_option
-@click.option("--json", is_flag=True, hidden=True, expose_value=False)
+@always_json
 def judge(file: Path, workspace: Path, judge: str | None) -> None:
     """Grade JSON Lines of questions with a response."""
     from inputs.workspace import SETTINGS_FILE

@@ -7,12 +7,12 @@ from typing import Any
 import click
 
 import caremi
-from caremi.commands.common import PATH, counted, json_option, print_json, workspace_option
+from caremi.commands.common import PATH, always_json, counted, json_option, print_json, workspace_option
 
 
 @click.command()
 @workspace_option
-@click.option("--json", is_flag=True, hidden=True, expose_value=False)
+@always_json
 def candidates(workspace: Path) -> None:
     """Print the current candidates as JSON Lines."""
     for candidate in caremi.candidates(workspace):
@@ -63,6 +63,11 @@ def _ending(row: dict[str, Any]) -> str:
     return f"{place} ({row['source']}) dropped at {row['stage']}: {row['reason']}. {row['detail']}".rstrip()
 
 
+def deciding_sentence(passage: dict[str, Any]) -> str:
+    start, end = passage["sentence"] or (0, 100)
+    return str(passage["text"][start:end])
+
+
 def _print_story(fact: dict[str, Any]) -> None:
     from schemas.facts import Statement
 
@@ -80,8 +85,7 @@ def _print_story(fact: dict[str, Any]) -> None:
         fate = f"dropped: {question['reason']}. {question['detail']}" if question["reason"] else question["gold"]
         lines.append((question["kind"], f"{question['id']} {wording}" + (f" → {fate}" if fate else "")))
     for passage in fact["evidence"]:
-        start, end = passage["sentence"] or (0, 100)
-        lines.append(("Evidence", f"{passage['ref']} ({passage['support']}) {passage['text'][start:end]}"))
+        lines.append(("Evidence", f"{passage['ref']} ({passage['support']}) {deciding_sentence(passage)}"))
     for label, text in lines:
         if text:
             click.echo(f"  {label:<9}{text}")

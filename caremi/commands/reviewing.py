@@ -6,12 +6,15 @@ from typing import Any
 import click
 
 import caremi
-from caremi.commands.common import counted, json_option, print_json, suggest, workspace_option
+from caremi.commands.common import counted, json_option, print_json, shown, suggest, workspace_option
+
+name_option = click.option("--name", help="The person's name, as Label Studio shows it.")
+adjudicator_option = click.option("--adjudicator", is_flag=True, help="Link to the third expert's queue.")
 
 
 @click.group()
 def review() -> None:
-    """Send facts to experts in Label Studio, and bring their verdicts back."""
+    """Send facts to experts, and bring their verdicts back."""
 
 
 @review.command()
@@ -84,15 +87,11 @@ def status(workspace: Path, as_json: bool) -> None:
             click.echo(f"  {row['share']:>4.0%}  {row['accepted']:>6,} of {row['decided']:<6,} {row['name']}")
 
 
-def shown(value: Any, style: str) -> str:
-    return "–" if value is None else format(value, style)
-
-
 @review.command("add-expert")
 @click.argument("email")
 @workspace_option
-@click.option("--name", help="The person's name, as Label Studio shows it.")
-@click.option("--adjudicator", is_flag=True, help="Link to the third expert's queue.")
+@name_option
+@adjudicator_option
 @json_option
 def add_expert(email: str, workspace: Path, name: str | None, adjudicator: bool, as_json: bool) -> None:
     """Give a person a login and a link into their queue."""

@@ -29,7 +29,7 @@ def up(workspace: Path) -> None:
 @click.option("--now", is_flag=True, help="Do one run at once, and exit.")
 @click.option("--work-pool", metavar="NAME", help="Leave the runs to this Prefect work pool, and exit.")
 def schedule(workspace: Path, now: bool, work_pool: str | None) -> None:
-    """Serve the schedules until Ctrl-C, without starting Label Studio."""
+    """Serve the schedules, without starting Label Studio."""
     from flows.scheduling import deploy_to_pool, run_now
     from inputs.workspace import SETTINGS_FILE, Workspace
 

@@ -6,13 +6,13 @@ from typing import Any
 import click
 
 import caremi
-from caremi.commands.common import PATH, counted, json_option, print_json, suggest, workspace_option
-from caremi.commands.reviewing import print_account, shown
+from caremi.commands.common import PATH, counted, json_option, print_json, shown, suggest, workspace_option
+from caremi.commands.reviewing import adjudicator_option, name_option, print_account
 
 
 @click.group()
 def triage() -> None:
-    """Have experts label your staged cases, and release them in CARE-Bench's layout."""
+    """Have experts label staged cases, in CARE-Bench's layout."""
 
 
 @triage.command()
@@ -67,8 +67,8 @@ def release(workspace: Path, out: Path, as_json: bool) -> None:
 @triage.command("add-expert")
 @click.argument("email")
 @workspace_option
-@click.option("--name", help="The person's name, as Label Studio shows it.")
-@click.option("--adjudicator", is_flag=True, help="Link to the third expert's queue.")
+@name_option
+@adjudicator_option
 @json_option
 def add_expert(email: str, workspace: Path, as_json: bool, **choices: Any) -> None:
     """Give a person a login and a link into the triage queue."""

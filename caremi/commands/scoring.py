@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 import caremi
-from caremi.commands.common import PATH, counted, json_option, print_json, suggest, workspace_option
+from caremi.commands.common import PATH, counted, json_option, print_json, shown, suggest, workspace_option
 from caremi.commands.evaluating import benchmark_option, judge_option
-from caremi.commands.reviewing import print_account, shown
+from caremi.commands.reviewing import name_option, print_account
 
 _COUNT = click.IntRange(0)
 _PARTS = {"sample": "Random sample", "unsure": "Sent as unsure"}
@@ -21,7 +21,7 @@ _ROWS = {
 
 @click.group()
 def scores() -> None:
-    """Have experts score answers, to check, retrain and correct the judge."""
+    """Have experts score answers, to check and retrain the judge."""
 
 
 @scores.command()
@@ -110,7 +110,7 @@ def export(workspace: Path, as_json: bool, **choices: Any) -> None:
 @scores.command("add-expert")
 @click.argument("email")
 @workspace_option
-@click.option("--name", help="The person's name, as Label Studio shows it.")
+@name_option
 @json_option
 def add_expert(email: str, workspace: Path, name: str | None, as_json: bool) -> None:
     """Give a person a login and a link into the scoring queue."""
