@@ -1,6 +1,7 @@
 """CareQA's rows, closed or open, for scoring and as a source."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -92,7 +93,7 @@ def _text(value: object) -> str:
 def _whole(text: str) -> str:
     """2.0, 2,0 and ２ are all 2."""
     try:
-        return cell_text(float(re.sub(r",(?=0{1,2}$)", ".", text)))
+        return cell_text(float(re.sub(r",(?=0{1,2}$)", ".", unicodedata.normalize("NFKC", text))))
     except ValueError:
         return text
 

@@ -85,8 +85,8 @@ class Glance(NamedTuple):
     format: SourceFormat | None
 
 
-def glance(path: Path) -> Glance:
-    text = "" if is_workbook(path) else head_text(path)
+def glance(path: Path, characters: int = HEAD_CHARACTERS) -> Glance:
+    text = "" if is_workbook(path) else head_text(path, characters)
     start = _JSON_START.search(text, 0, 5000)
     if start and (text.lstrip().startswith(("{", "[")) or "json" in path.suffix.lower()):
         fields = frozenset(map(heading, _JSON_FIELD.findall(text)))
@@ -102,9 +102,9 @@ def glance(path: Path) -> Glance:
     return Glance(text, False, fields, _graph_format(path, text, rows))
 
 
-def head_text(path: Path) -> str:
+def head_text(path: Path, characters: int = HEAD_CHARACTERS) -> str:
     with open_text(path) as file:
-        return file.read(HEAD_CHARACTERS)
+        return file.read(characters)
 
 
 def bios_role(path: Path) -> BiosRole | None:

@@ -14,9 +14,11 @@ from schemas.steps import Rejection
 
 def named_records(path: Path, columns: Columns) -> Iterator[tuple[int, Mapping[str, Any] | Rejection]]:
     """The numbered records of JSON or of a table, with their fields under our names."""
-    if is_workbook(path) or not _is_json(path):
-        yield from table_records(path, columns)
-        return
+    is_table = is_workbook(path) or not _is_json(path)
+    yield from table_records(path, columns) if is_table else named_json_records(path, columns)
+
+
+def named_json_records(path: Path, columns: Columns) -> Iterator[tuple[int, Mapping[str, Any] | Rejection]]:
     positions = lru_cache(maxsize=64)(columns.positions)
     for number, record in json_records(path):
         if isinstance(record, Rejection):

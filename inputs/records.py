@@ -12,6 +12,10 @@ from schemas.steps import Rejection
 
 JsonRecord = dict[str, Any]
 
+MAX_DEPTH = 100
+MAX_VALUES = 20_000_000  # in a document that is read whole
+
+_TOO_DEEP = Rejection("broken_json", f"The record is nested over {MAX_DEPTH} levels deep.")
 _LINES_SUFFIXES = (".jsonl", ".ndjson")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 # People leave raw tabs inside strings.
@@ -29,7 +33,7 @@ def parse_line(line: str) -> JsonRecord | Rejection:
     try:
         return _as_record(_DECODER.decode(line.strip().removesuffix(",")), bool(_SURROGATE_ESCAPE.search(line)))
     except RecursionError:
-        return Rejection("broken_json", "The line is nested too deeply.")
+        return _TOO_DEEP
     except ValueError:
         return Rejection("broken_json", f"The line is not valid JSON: {excerpt(line)}.")
 
@@ -51,6 +55,9 @@ def _document_records(path: Path) -> list[JsonRecord | Rejection]:
     text = read_text(path, errors="replace")
     if not text.strip():
         return []
+    if sum(map(text.count, ",[{")) > MAX_VALUES:
+        cause = f"This file must be read whole, and holds over {MAX_VALUES:,} values."
+        raise CaremiError(cause, "Split it, or save it as JSON Lines.", path)
     remedy = "The file must hold a JSON array of objects, or one object on each line. Check that it is complete."
     try:
         document = _DECODER.decode(text)
@@ -81,9 +88,21 @@ def _unwrapped(document: object, path: Path) -> list[object]:
 def _as_record(value: object, has_surrogates: bool) -> JsonRecord | Rejection:
     if not isinstance(value, dict):
         return Rejection("not_a_record", "The value is not a JSON object.")
+    if _is_too_deep(value):
+        return _TOO_DEEP
     if has_surrogates:
         try:
             json.dumps(value, ensure_ascii=False).encode()
         except UnicodeEncodeError:
             return Rejection("damaged_text", "The record holds half of a character.")
     return value
+
+
+def _is_too_deep(record: JsonRecord) -> bool:
+    """Python's own limit depends on the caller, so what it lets through could still fail later."""
+    level: list[Any] = [record]
+    for _ in range(MAX_DEPTH):
+        inner = (value.values() if isinstance(value, dict) else value for value in level)
+        if not (level := [value for values in inner for value in values if isinstance(value, (dict, list))]):
+            return False
+    return True

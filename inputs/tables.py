@@ -20,6 +20,7 @@ TableRecord = dict[str, str]
 
 SEPARATORS = "\t,;|，；"
 MAX_CELL = 1_000_000  # characters
+MAX_COLUMNS = 16_384  # as in Excel
 HEADER_SEARCH_ROWS = 30
 
 _REMARK = re.compile(r"(?<=\w)\s*\([^()]*\)\s*$")
@@ -94,14 +95,14 @@ def top_rows(path: Path, columns: Columns) -> list[Row]:
 
 def _tables(path: Path, columns: Columns, limit: int | None = None) -> list[Iterator[Row]]:
     if is_workbook(path):
-        return [filter(any, sheet) for sheet in sheets(path, limit)]
-    lines = list(islice((line for line in text_lines(path) if line.strip()), 4 * HEADER_SEARCH_ROWS))
+        return sheets(path, limit)
+    lines = list(islice((line[:50_000] for line in text_lines(path) if line.strip()), 4 * HEADER_SEARCH_ROWS))
 
     def fit(separator: str) -> tuple[bool, tuple[int, int]]:
-        rows = list(islice(_split(lines, separator), HEADER_SEARCH_ROWS))
+        rows = list(islice(_split(lines, separator, path), HEADER_SEARCH_ROWS))
         return any(len(row) > 1 and columns.is_header(row) for row in rows), _usual([len(row) for row in rows])
 
-    return [_split(text_lines(path), max(SEPARATORS, key=fit))]
+    return [_split(text_lines(path), max(SEPARATORS, key=fit), path)]
 
 
 def _usual(widths: list[int]) -> tuple[int, int]:
@@ -113,30 +114,43 @@ def _width(row: Row) -> int:
     return max(i for i, cell in enumerate(row, 1) if cell)
 
 
-def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:
+def _split(lines: Iterable[str], separator: str, path: Path) -> Iterator[Row]:
     """The rows that are not empty. A stray quote is a plain character, and does not swallow the rows below it."""
     source = iter(lines)
     taken: list[str] = []
     returned: deque[str] = deque()
+    held = repeated = 0
 
     def take() -> str | None:
+        nonlocal held
+        if taken and held > MAX_LINE:
+            raise csv.Error("the quote is never closed")
         line = returned.popleft() if returned else next(source, None)
         if line is not None:
+            held = len(line) + (held if taken else 0)
             taken.append(line)
         return line
 
-    while True:
-        try:
-            for cells in csv.reader(iter(take, None), delimiter=separator, strict=True, skipinitialspace=True):
+    def split() -> Iterator[Row]:
+        nonlocal repeated
+        while True:
+            try:
+                for cells in csv.reader(iter(take, None), delimiter=separator, strict=True, skipinitialspace=True):
+                    taken.clear()
+                    yield cells
+                return
+            except csv.Error:
+                yield taken[0].split(separator)
+                repeated += len(taken) - 1
+                returned.extendleft(reversed(taken[1:]))
                 taken.clear()
-                if any(row := [cell.strip() for cell in cells]):
-                    yield row
-            return
-        except csv.Error:
-            if any(row := [cell.strip() for cell in taken[0].split(separator)]):
-                yield row
-            returned.extendleft(reversed(taken[1:]))
-            taken.clear()
+
+    for rows, cells in enumerate(split()):
+        # Where every row opens a quote that runs to the end, the time would grow as the square of the rows.
+        if repeated > 2_000_000 + 10 * rows:
+            raise CaremiError("The quotes in this table do not pair up.", "Save it again from a spreadsheet.", path)
+        if any(row := [cell.strip() for cell in cells[:MAX_COLUMNS]]):
+            yield row
 
 
 def _below_header(rows: Iterator[Row], columns: Columns, path: Path) -> Iterator[TableRecord | Rejection]:

@@ -1,19 +1,26 @@
 """Spreadsheet workbooks as rows of text."""
 
 import re
+import warnings
 import zipfile
+import zlib
 from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
+from typing import Any
 
-from inputs.text import read_head, refuse_if_huge
+from inputs.text import read_head
+from inputs.workbook_size import refuse_if_too_large
 from schemas.errors import CaremiError
 
-MAX_CELLS = 50_000_000  # in the rectangle that a sheet uses, empty cells included
+Sheets = dict[str, list[list[Any]]]
 
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
-_LAST_CELL = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,7})"')
+_STYLES = "xl/styles.xml"
+# Formats 9 and 10 are percentages. A style that cells use, as against one that is only on offer, has an xfId.
+_PERCENT_STYLE = re.compile(rb'numFmtId="(?:9|10)"[^<>]{0,200}xfId=|formatCode="[#0.]{1,20}%')
+_PERCENT_FORMAT = re.compile("[#0.]+%")
 
 
 def is_workbook(path: Path) -> bool:
@@ -22,22 +29,31 @@ def is_workbook(path: Path) -> bool:
 
 
 def sheets(path: Path, limit: int | None = None) -> list[Iterator[list[str]]]:
-    """The rows of each visible sheet, or only the first `limit` of them."""
+    """The rows of each visible sheet or, for a quick look, the first `limit` of them. Empty rows are left out."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     try:
-        _check_size(path)
+        styles = b""
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                refuse_if_too_large(path, archive)
+                styles = archive.read(_STYLES) if _STYLES in archive.namelist() else b""
         # By content: from_path goes by the suffix, and only in lower case.
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
-            values = [
-                workbook.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(nrows=limit)
+            values: Sheets = {
+                sheet.name: workbook.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(
+                    skip_empty_area=limit is not None, nrows=limit
+                )
                 for sheet in workbook.sheets_metadata
                 if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
-            ]
-    except (CalamineError, zipfile.BadZipFile) as error:
+            }
+    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         remedy = "Save it again as .xlsx without a password, or as CSV."
         raise CaremiError(f"This workbook cannot be read: {error}.", remedy, path) from error
-    return [([cell_text(value) for value in row] for row in rows) for rows in values]
+    if limit is None and _PERCENT_STYLE.search(styles):
+        _restore_percentages(path, values)
+    texts = ((list(map(cell_text, row)) for row in rows if row.count("") < len(row)) for rows in values.values())
+    return [filter(any, rows) for rows in texts]
 
 
 def cell_text(value: object) -> str:
@@ -49,17 +65,15 @@ def cell_text(value: object) -> str:
     return value.isoformat() if isinstance(value, date) else str(value).strip()
 
 
-def _check_size(path: Path) -> None:
-    if not zipfile.is_zipfile(path):
-        return
-    with zipfile.ZipFile(path) as archive:
-        refuse_if_huge(path, sum(part.file_size for part in archive.infolist()))
-        for name in archive.namelist():
-            with archive.open(name) as part:
-                last = _LAST_CELL.search(part.read(4096))
-            if last is None:
-                continue
-            width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(last[1])))
-            if width * int(last[2]) > MAX_CELLS:
-                cause = f"A sheet reaches cell {(last[1] + last[2]).decode()}, which is over {MAX_CELLS:,} cells."
-                raise CaremiError(cause, "Delete the rows and columns beyond the table, or save it as CSV.", path)
+def _restore_percentages(path: Path, values: Sheets) -> None:
+    """Someone who types 0.9% gets 0.009 stored. Only openpyxl, which is ten times slower, shows a cell's format."""
+    from openpyxl import load_workbook
+
+    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+        workbook = load_workbook(file, read_only=True, data_only=True)
+        for name, rows in values.items():
+            workbook[name].reset_dimensions()
+            for row, cells in zip(rows, workbook[name].iter_rows(), strict=False):
+                for column, (value, cell) in enumerate(zip(row, cells, strict=False)):
+                    if type(value) in (int, float) and _PERCENT_FORMAT.match(cell.number_format or ""):
+                        row[column] = f"{cell_text(value * 100)}%"

@@ -1,14 +1,12 @@
 """A workspace: a folder with `caremi.toml`, and the places where caremi keeps its own files."""
 
 import glob
-import tomllib
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from pydantic import ValidationError
-
-from inputs.text import read_text
+from inputs.settings_file import read_settings
 from schemas.errors import CaremiError
 from schemas.settings import Settings
 
@@ -27,16 +25,8 @@ class Workspace:
         root = Path(folder).expanduser().resolve()
         path = root / SETTINGS_FILE
         if not path.is_file():
-            raise CaremiError(
-                f"There is no {SETTINGS_FILE} here.", "Run `caremi init DIR`, or name a workspace with -w.", root
-            )
-        try:
-            return cls(root, Settings.model_validate(tomllib.loads(read_text(path))))
-        except tomllib.TOMLDecodeError as error:
-            remedy = "Correct that line. Put Windows paths in 'single quotes'."
-            raise CaremiError(f"This is not valid TOML: {error}.", remedy, path) from error
-        except ValidationError as error:
-            raise CaremiError(_describe(error), "Correct it; docs/settings.md lists every setting.", path) from error
+            raise CaremiError(f"There is no {SETTINGS_FILE} here.", _where_to_look(root), root)
+        return cls(root, read_settings(path))
 
     @property
     def ledger_path(self) -> Path:
@@ -55,36 +45,56 @@ class Workspace:
     def files(self, pattern: str) -> list[Path]:
         """The files that a `path` setting names: one file, all below a folder, or a glob's matches."""
         named = self.root / Path(pattern).expanduser()
-        matches = [named] if named.exists() else self._glob(pattern)
-        found = {file for match in matches for file in ([match] if match.is_file() else data_files(match))}
+        matches = [named] if named.exists() else _glob(named)
+        found = sorted({file for match in matches for file in ([match] if match.is_file() else data_files(match))})
         if not found:
-            remedy = f"Correct the path in {SETTINGS_FILE}; it is relative to that file."
-            raise CaremiError("No file was found at this path.", remedy, named)
-        return sorted(found)
+            is_from_windows = "\\" in pattern or not pattern.isprintable()
+            remedy = "use / between folders" if is_from_windows else "it is relative to that file"
+            raise CaremiError(
+                "No file was found at this path.", f"Correct the path in {SETTINGS_FILE}; {remedy}.", named
+            )
+        for file in found:
+            if (shown := os.fsencode(file).decode(errors="replace")) != str(file):
+                remedy = "Rename it, or unpack its archive again with `unzip -O GB18030`."
+                raise CaremiError("This file's name is not in UTF-8.", remedy, Path(shown))
+        return found
 
     def override(self, name: str) -> Path | None:
         """The workspace's own version of a bundled data file, if it has one."""
         path = self.root / name
         return path if path.is_file() else None
 
-    def _glob(self, pattern: str) -> list[Path]:
-        # Path.glob refuses absolute patterns.
-        matches = glob.glob(str(Path(pattern).expanduser()), root_dir=self.root, recursive=True)  # noqa: PTH207
-        return [self.root / match for match in matches]
-
 
 def data_files(folder: Path) -> list[Path]:
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.is_file() and not any(part.lower().startswith(_NOT_DATA) for part in path.relative_to(folder).parts)
-    )
+    """All files below a folder, and below the folders that it links to."""
+    found: list[Path] = []
+    seen = set()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        if (real := Path(parent).resolve()) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        # A folder that is also linked to goes by its own name.
+        folders[:] = sorted(filter(_may_be_data, folders), key=lambda name: (Path(parent, name).is_symlink(), name))
+        found += (Path(parent, name) for name in filter(_may_be_data, names))
+    return sorted(filter(Path.is_file, found))
 
 
-def _describe(error: ValidationError) -> str:
-    plainer = {"extra_forbidden": "there is no such setting", "missing": "this setting is needed"}
-    faults = []
-    for fault in error.errors():
-        place = " ".join(f"#{part + 1}" if isinstance(part, int) else part for part in fault["loc"])
-        faults.append(f"{place or 'settings'}: {plainer.get(fault['type'], fault['msg'])}")
-    return "; ".join(faults) + "."
+def _may_be_data(name: str) -> bool:
+    return not name.lower().startswith(_NOT_DATA)
+
+
+def _glob(pattern: Path) -> list[Path]:
+    """The folders that exist are taken as written, so that `试题[2024]/*.csv` works."""
+    folder = next(parent for parent in pattern.parents if parent.is_dir())
+    # Path.glob would take hidden files, and no files for a closing `**`.
+    matches = glob.glob(str(pattern.relative_to(folder)), root_dir=folder, recursive=True)  # noqa: PTH207
+    return [folder / match for match in matches if not Path(match).name.startswith("~$")]  # Excel's lock files
+
+
+def _where_to_look(root: Path) -> str:
+    if (root / f"{SETTINGS_FILE}.txt").is_file():
+        return f"Rename {SETTINGS_FILE}.txt to {SETTINGS_FILE}."
+    if above := next((parent for parent in root.parents if (parent / SETTINGS_FILE).is_file()), None):
+        return f"Name the workspace's folder: -w {above}"
+    return "Run `caremi init DIR`, or name a workspace with -w."

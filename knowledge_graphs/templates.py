@@ -1,13 +1,12 @@
 """How each relation is put into words: the bundled table, and a workspace's changes to it."""
 
-import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from pydantic import ValidationError, model_validator
 
-from inputs.text import read_text
+from inputs.toml_tables import read_toml
 from knowledge_graphs.kinds import Kind, Role
 from language.folding import identity
 from schemas.base import Record
@@ -73,12 +72,7 @@ class Templates:
 
 
 def _read(path: Path) -> dict[str, Template]:
-    try:
-        tables = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise CaremiError(
-            f"This is not valid TOML: {error}.", f"Put Chinese names in quotes. {_REMEDY}", path
-        ) from error
+    tables = read_toml(path, f"Put Chinese names in quotes. {_REMEDY}")
     return {identity(name): _template(name, table, path) for name, table in tables.items()}
 
 

@@ -2,17 +2,29 @@
 
 import re
 import tomllib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from inputs.tables import Columns, table_records, top_rows
 from inputs.text import read_text
+from inputs.workbooks import is_workbook
 from language.folding import fold
 from schemas.errors import CaremiError
+from schemas.steps import Rejection
 
 MATERNITY_TERMS = Path(__file__).with_name("topic_terms.toml")
 GENERAL = "general"
 MAX_LIST_BYTES = 5_000_000
 
+_COLUMNS = Columns(
+    {
+        "term": ("terms", "word", "words", "keyword", "keywords", "术语", "关键词", "主题词", "词", "词语", "词条"),
+        "subtopic": ("category", "topic", "类别", "分类", "主题", "子主题"),
+    },
+    required=("term",),
+    without_header={1: ("term",)},
+)
 _HEADING = re.compile(r"[\[【](.+)[\]】]|(.+):")
 _BULLET = re.compile(r"^(?:[-*•·] ?|\d+[.、)](?!\d))")
 # A space or comma parts Chinese terms, but not those of `vitamin d` or `1,25-二羟维生素d`.
@@ -32,22 +44,42 @@ def read_word_list(path: Path) -> dict[str, str]:
         raise CaremiError("There is no word list at this path.", remedy, path)
     if path.stat().st_size > MAX_LIST_BYTES:
         raise CaremiError("A word list can be 5 MB at most.", "Check that `topic` names the right file.", path)
-    if path.suffix.lower() in (".xlsx", ".xls", ".docx", ".doc", ".rtf", ".pdf", ".json"):
+    if path.suffix.lower() in (".docx", ".doc", ".rtf", ".pdf", ".json"):
         raise CaremiError("A word list must be plain text.", "Save it as a .txt file with a term on each line.", path)
     subtopics: dict[str, str] = {}
-    subtopic = GENERAL
-    for written in fold(read_text(path)).splitlines():
-        line = written.partition("#")[0].strip().strip(',"')
-        if heading := _HEADING.fullmatch(line):
-            subtopic = "_".join((heading[1] or heading[2]).split()) or GENERAL
-            continue
+    for heading, line in _table_lines(path) if _is_table(path) else _text_lines(path):
         for cell in _SEPARATOR.split(_JIEBA_COLUMNS.sub("", _BULLET.sub("", line))):
             term = cell.strip(" \"'“”。")
             if any(map(str.isalpha, term)):
-                subtopics.setdefault(term, subtopic)
+                subtopics.setdefault(term, "_".join(heading.split()) or GENERAL)
     if not subtopics:
         raise CaremiError("This word list has no terms.", "Write one term on each line.", path)
     return subtopics
+
+
+def _is_table(path: Path) -> bool:
+    """Under a header, the other columns hold no terms."""
+    if path.suffix.lower() not in (".csv", ".tsv"):
+        return is_workbook(path)
+    return any(map(_COLUMNS.is_header, top_rows(path, _COLUMNS)[:3]))
+
+
+def _table_lines(path: Path) -> Iterator[tuple[str, str]]:
+    for number, record in table_records(path, _COLUMNS):
+        if isinstance(record, Rejection):
+            raise CaremiError(record.detail, "Correct that row.", path, number)
+        for line in fold(record["term"]).splitlines():
+            yield fold(record.get("subtopic", "")), line
+
+
+def _text_lines(path: Path) -> Iterator[tuple[str, str]]:
+    heading = ""
+    for written in fold(read_text(path)).splitlines():
+        line = written.partition("#")[0].strip().strip(',"')
+        if found := _HEADING.fullmatch(line):
+            heading = found[1] or found[2]
+        else:
+            yield heading, line
 
 
 def read_maternity_terms() -> tuple[dict[str, Term], list[str]]:

@@ -1,5 +1,6 @@
 """CareQA's closed rows as items, each in its language and with its profession as the subtopic."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from exams.readers.items import exam_item
@@ -8,10 +9,10 @@ from inputs.layouts import LETTERS
 from language.spaced import words
 from schemas.errors import CaremiError
 from schemas.rows import ExamItem, Origin
-from schemas.steps import Drop, Rejection, Sifted
+from schemas.steps import Rejection
 
 
-def read_careqa(path: Path, source_name: str) -> Sifted[ExamItem]:
+def careqa_items(path: Path, source_name: str) -> Iterator[tuple[Origin, ExamItem | Rejection]]:
     rows = careqa_rows(path)
     readable = [row for _, row in rows if isinstance(row, CareQARow)]
     if readable and not any(row.options for row in readable):
@@ -19,15 +20,9 @@ def read_careqa(path: Path, source_name: str) -> Sifted[ExamItem]:
         raise CaremiError(
             "These are CareQA's open items, which have no options to make false statements from.", remedy, path
         )
-    sifted: Sifted[ExamItem] = Sifted()
     for number, row in rows:
         origin = Origin(source_name, path.name, number)
-        item = row if isinstance(row, Rejection) else _item(row, origin)
-        if isinstance(item, Rejection):
-            sifted.dropped.append(Drop(origin, *item))
-        else:
-            sifted.kept.append(item)
-    return sifted
+        yield origin, row if isinstance(row, Rejection) else _item(row, origin)
 
 
 def _item(row: CareQARow, origin: Origin) -> ExamItem | Rejection:

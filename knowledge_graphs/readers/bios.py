@@ -5,6 +5,7 @@ from itertools import chain
 from pathlib import Path
 
 from inputs.layouts import BiosRole
+from inputs.workbooks import cell_text
 from knowledge_graphs.readers.bios_files import Release, layout_of
 from knowledge_graphs.readers.relations import CONTEXT_RELATIONS, RELATIONS_TABLE, SYNONYM, add_relations
 from knowledge_graphs.readers.results import MAX_NAME, GraphRows, collect
@@ -14,10 +15,11 @@ from questions.topic import Topic
 from schemas.errors import CaremiError
 
 # Concept ids are held as 64-bit hashes, which halves the tables. The odds of a collision among 22M are 1 in 75,000.
-_TABLES = """
+_TABLES = f"""
+CREATE TYPE kinship AS ENUM {CONTEXT_RELATIONS};
 CREATE TABLE terms (cid UBIGINT, name TEXT, preferred BOOLEAN);
 CREATE TABLE near (file SMALLINT, row UINTEGER, head UBIGINT, relation TEXT, tail UBIGINT, subtopic TEXT);
-CREATE TABLE family (head UBIGINT, relation TEXT, tail UBIGINT);
+CREATE TABLE family (head UBIGINT, relation kinship, tail UBIGINT);
 CREATE TABLE faults (file SMALLINT, row UINTEGER, reason TEXT, found TEXT);
 CREATE TABLE types (cid UBIGINT, id TEXT, name TEXT);
 CREATE TABLE relation_names (id TEXT, lang TEXT, name TEXT);
@@ -69,8 +71,9 @@ FROM (
 ) JOIN relations USING (written);
 
 INSERT INTO family
-SELECT if(flipped, tail, head), name, if(flipped, head, tail)
-FROM block JOIN relations USING (written) WHERE reason IS NULL AND name IN {CONTEXT_RELATIONS}"""
+SELECT if(flipped, tail, head), relation, if(flipped, head, tail)
+FROM block JOIN (SELECT *, name::kinship AS relation FROM relations WHERE name IN {CONTEXT_RELATIONS}) USING (written)
+WHERE reason IS NULL"""
 
 _UNNAMED = "FROM block ANTI JOIN relations USING (written) WHERE reason IS NULL"
 _UNKNOWN_RELATIONS = f"""
@@ -105,7 +108,7 @@ SELECT file, row, h.name AS head, relation, t.name AS tail, h.type AS head_type,
 FROM near JOIN concepts h ON near.head = h.cid JOIN concepts t ON near.tail = t.cid;
 
 CREATE VIEW context AS
-SELECT h.name, relation, t.name FROM kinds JOIN names h ON head = h.cid JOIN names t ON tail = t.cid
+SELECT h.name, relation::TEXT, t.name FROM kinds JOIN names h ON head = h.cid JOIN names t ON tail = t.cid
 UNION ALL
 SELECT names.name, '{SYNONYM}', terms.name FROM terms JOIN names USING (cid) WHERE cid IN (FROM ends)"""
 
@@ -144,13 +147,22 @@ def read_bios(db: Database, release: Release, source: str, topic: Topic) -> Grap
     return collect(db, release["relations"], totals, source, rest)
 
 
+def _bare(relation: str) -> str:
+    """A program that saved the file again may have written relation 3 as 3.0."""
+    try:
+        return cell_text(float(relation))
+    except ValueError:
+        return relation.strip()
+
+
 def _sort_relations(db: Database, blocks: Iterator[tuple[int, int]], files: list[Path]) -> list[int]:
     """Fill `near`, `family` and `faults`, and count each file's rows."""
-    names = dict(db.execute("SELECT id, chinese_name(name, lang) FROM relation_names GROUP BY id").fetchall())
+    listed = db.execute("SELECT id, chinese_name(name, lang) FROM relation_names GROUP BY id").fetchall()
+    names = {_bare(number): name for number, name in listed}
     totals = [0] * len(files)
     for file, rows in blocks:
         totals[file] += rows
-        if new := {text: text.strip() for (text,) in db.execute(f"SELECT DISTINCT written {_UNNAMED}").fetchall()}:
+        if new := {text: _bare(text) for (text,) in db.execute(f"SELECT DISTINCT written {_UNNAMED}").fetchall()}:
             named = {
                 text: names.get(key, key) for text, key in new.items() if key in names or (key and not key.isdigit())
             }

@@ -57,13 +57,24 @@ def test_a_workbook_is_read_across_its_visible_sheets(tmp_path):
     assert read(tmp_path / "a.XLSX") == EXPECTED
 
 
-def test_a_stray_far_cell_is_refused_before_it_fills_memory(tmp_path):
-    with xlsxwriter.Workbook(tmp_path / "a.xlsx", {"constant_memory": True}) as book:
+def test_percentages_are_read_as_they_were_typed(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        book.add_worksheet()
         sheet = book.add_worksheet()
-        sheet.write_row(0, 0, ["name", "dose"])
-        sheet.write("XFD5000", "x")
-    with pytest.raises(CaremiError, match="XFD5000"):
-        read(tmp_path / "a.xlsx")
+        sheet.write_row(2, 1, ["name", "dose"])
+        for row, (dose, format) in enumerate([(0.009, "0.0%"), (0.07, 9), (1, 9), (0.5, "0.00"), (5, '0"%"')], 4):
+            sheet.write(row, 1, "盐水")
+            sheet.write(row, 2, dose, book.add_format({"num_format": format}))
+    assert [record["dose"] for _, record in read(tmp_path / "a.xlsx")] == ["0.9%", "7%", "100%", "0.5", "5"]
+
+
+def test_a_far_cell_that_is_only_coloured_does_no_harm(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate([["name", "dose"], ["叶酸", 0.4], ["维生素D", 400]]):
+            sheet.write_row(number, 0, row)
+        sheet.write_blank(4000, 16_000, None, book.add_format({"bg_color": "yellow"}))
+    assert read(tmp_path / "a.xlsx") == EXPECTED
 
 
 @pytest.mark.parametrize(

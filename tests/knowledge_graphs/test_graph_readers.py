@@ -49,6 +49,11 @@ RELEASES = {
         "Relations.txt": [f"R1|{h}|{t}|{IDS[r]}" for h, r, t in RELATIONS],
         "RelationNames.txt": [f"{number}|CHS|{name}" for number, name in CHINESE.items()] + ["1|ENG|treats"],
     },
+    "numbers with a point": CORE
+    | {
+        "Relations.txt": [f"R1| {h} |{t}| {IDS[r]}.0" for h, r, t in RELATIONS],
+        "RelationNames.txt": [f"{number}|CHS|{name}" for number, name in CHINESE.items()],
+    },
     "v3": CORE | {"RelationTriplets.txt": [f"R1|{h}|x|{IDS[r]}|{r}|{t}|x" for h, r, t in RELATIONS]},
     "saved again": CORE | {"Relations.txt": ["关系表", *(f"R1,{h},{t},{IDS[r]},{r}," for h, r, t in RELATIONS)]},
     "with headers": {
@@ -157,6 +162,20 @@ def test_bios_releases_give_the_same_rows_from_any_one_file(tmp_path, topic, rel
     assert drops(graph.unreadable) == [(0, "no_chinese_name", 1)]
     assert drops(graph.off_topic) == [(0, "off_topic", 2)]
     assert graph.context == [("叶酸片", "同义词", "蝶酰"), ("叶酸片", "是一种", "维生素")]
+
+
+def test_bios_gives_the_same_rows_in_small_blocks(tmp_path, topic, monkeypatch):
+    paths = write(tmp_path, RELEASES["v2"])
+    whole = read_graph(paths, "bios", "bios", topic)
+    monkeypatch.setattr(scratch, "BLOCK_CHARACTERS", 40)
+    assert read_graph(paths, "bios", "bios", topic) == whole
+
+
+def test_a_graph_too_large_for_every_topic_is_refused_before_its_end(tmp_path, monkeypatch):
+    monkeypatch.setattr(results, "MAX_TRIPLES", 2)
+    paths = write(tmp_path, {"a.txt": CPUBMED, "b.txt": "never read"})
+    with pytest.raises(CaremiError, match="lists the diseases to ask about"):
+        read_graph(paths, "cpubmed", "kg", Topic.load("all"))
 
 
 def test_bios_bad_rows_with_every_topic(tmp_path):

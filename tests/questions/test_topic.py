@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+import xlsxwriter
 
 from language.folding import fold
 from questions.topic import Topic
@@ -187,10 +188,26 @@ def test_a_bad_word_list_says_why(tmp_path, name, size, cause):
         Topic.load("terms.txt", tmp_path)
 
 
-def test_a_workbook_is_not_a_word_list(tmp_path):
-    (tmp_path / "terms.xlsx").write_bytes(b"PK")
+def test_a_document_is_not_a_word_list(tmp_path):
+    (tmp_path / "terms.docx").write_bytes(b"PK")
     with pytest.raises(CaremiError, match="plain text"):
-        Topic.load("terms.xlsx", tmp_path)
+        Topic.load("terms.docx", tmp_path)
+
+
+@pytest.mark.parametrize("name", ["terms.csv", "terms.xlsx"])
+def test_under_a_header_only_the_column_of_terms_holds_terms(tmp_path, name):
+    rows = [["词表"], ["序号", "类别", "关键词", "备注"], ["1", "代谢", "糖尿病、胰島素", "常见"], ["2", "", "HbA1c"]]
+    (tmp_path / "terms.csv").write_text("\n".join(map(";".join, rows)), "gb18030")
+    with xlsxwriter.Workbook(tmp_path / "terms.xlsx") as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate(rows):
+            sheet.write_row(number, 0, row)
+    topic = Topic.load(name, tmp_path)
+    assert {term: topic.of_name(term) for term in topic.terms} == {
+        "hba1c": "general",
+        "糖尿病": "代谢",
+        "胰岛素": "代谢",
+    }
 
 
 def test_yield_on_medqa(maternity, real_data):
