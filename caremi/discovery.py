@@ -1,7 +1,6 @@
 """Find the sources and corpora in a folder of downloads, from the start of each file."""
 
 import filecmp
-import glob
 import re
 from collections import defaultdict
 from collections.abc import Iterable
@@ -152,7 +151,7 @@ def _patterns(folder: Path, paths: list[Path]) -> list[str]:
         initials = "".join(sorted({path.name[0] for path in paths}))
         for pattern in (f"*{paths[0].suffix}", f"[{initials}]*{paths[0].suffix}"):
             if paths == sorted(folder.glob(pattern)):
-                return [str(Path(glob.escape(str(folder))) / pattern)]
+                return [str(folder / pattern)]
     return [str(path) for path in paths]
 
 
