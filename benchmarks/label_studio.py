@@ -1,18 +1,21 @@
 """A real Label Studio and scripted accounts in it, for benchmarks and tests."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import json
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import httpx
+import psutil
 
 from expert_review.accounts import add_account, submit_form
 from expert_review.server import Server
-from expert_review.server.address import bypass_proxy_on_loopback
+from expert_review.server.address import NAME, bypass_proxy_on_loopback
 from expert_review.server.folder import ServiceFolder
-from expert_review.server.installation import Installation
+from expert_review.server.installation import DATABASE, Installation
 from expert_review.server.local import label_studio_service
 from expert_review.server.processes import started
 
@@ -33,6 +36,12 @@ def running_label_studio(data: Path) -> Iterator[Server]:
         with started(service) as child:
             child.wait_until_ready()
             yield server
+
+
+def server_process() -> psutil.Process:
+    """The Label Studio that this process started last. Its parent is the script that ends it."""
+    serving = [each for each in psutil.Process().children() if "serve" in each.cmdline()]
+    return max(serving, key=psutil.Process.create_time).children()[0]
 
 
 def sign_up(server: Server, email: str) -> Person:
@@ -68,6 +77,22 @@ def annotate(person: Person, task: int, decision: str, **fields: str | list[str]
     skipped = decision == "skip"
     form = {"result": [] if skipped else form_result(decision, **fields), "was_cancelled": skipped, "lead_time": 5}
     return person.client.post(f"/api/tasks/{task}/annotations", json=form).raise_for_status().json()["id"]
+
+
+def annotate_in_bulk(data: Path, people: list[Person], results: Mapping[str, list]) -> None:
+    """Everyone gives each fact its result. The rows go straight into the database, which is far quicker."""
+    add = """
+        INSERT INTO task_completion (task_id, project_id, completed_by_id, updated_by_id, result, result_count,
+            was_cancelled, ground_truth, bulk_created, lead_time, prediction, created_at, updated_at)
+        SELECT t.id, project_id, u.id, u.id, ?2, 1, 0, 0, 0, 5, '{}', datetime(), datetime()
+        FROM task t, htx_user u WHERE t.id = ?1 AND email = ?3
+    """
+    finish = "UPDATE task SET total_annotations = ?, is_labeled = 1, updated_at = datetime() WHERE id = ?"
+    with closing(sqlite3.connect(data / NAME / DATABASE, timeout=120)) as database, database:
+        facts = database.execute("SELECT id, json_extract(data, '$.fact_id') FROM task")
+        given = {task: json.dumps(results[fact]) for task, fact in facts if fact in results}
+        database.executemany(add, ((task, given[task], each.email) for task in given for each in people))
+        database.executemany(finish, ((len(people), task) for task in given))
 
 
 def tasks_of(person: Person, project: int) -> list[dict[str, Any]]:

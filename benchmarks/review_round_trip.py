@@ -1,20 +1,27 @@
-"""An accounting check at the size of the CARE-MI paper, through a real Label Studio.
+"""Push, pull, status and release through a real Label Studio. Scripts give every verdict, and no item is judged.
 
-A script accepts exactly 1,612 of 5,779 questions, and the funnel must say so. No item is judged.
+Usage: python benchmarks/review_round_trip.py QUESTIONS...  (default: 6000 60000)
+       python benchmarks/review_round_trip.py DATA
 
-Usage: python benchmarks/review_round_trip.py DATA
+With sizes, made-up questions show how time and memory grow. With the public data, it is an accounting check at the size
+of the CARE-MI paper: a script accepts exactly 1,612 of 5,779 questions, and the funnel must say so.
 """
 
 import os
 import sys
 from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from label_studio import annotate, running_label_studio, sign_up, tasks_of
-from workspaces import real_workspace, timed
+from label_studio import annotate_in_bulk, form_result, running_label_studio, server_process, sign_up
+from review_workspace import made_up_workspace
+from workspaces import Cost, real_workspace, timed
 
 import caremi
+from ledger.decisions import statuses
+from ledger.store import Ledger
 
 SENT, ACCEPTED = 5779, 1612
 
@@ -64,33 +71,57 @@ def workspace_of_the_papers_size(folder: Path, data: Path) -> None:
         target += SENT - made
 
 
-def main(data: Path) -> None:
-    with TemporaryDirectory() as scratch, running_label_studio(Path(scratch) / "services") as server:
-        folder = Path(scratch)
-        workspace_of_the_papers_size(folder, data)
-        os.environ.update(LABEL_STUDIO_URL=server.url, LABEL_STUDIO_API_KEY=server.token)
-        items = by_fact(folder)
-        print(f"push of {len(items):,} facts: {timed('review', 'push', '-w', folder)}")
+def papers_choice(folder: Path, data: Path) -> set[str]:
+    workspace_of_the_papers_size(folder, data)
+    return facts_adding_up_to({fact_id: len(items) for fact_id, items in by_fact(folder).items()}, ACCEPTED)
 
-        accepted = facts_adding_up_to({fact_id: len(questions) for fact_id, questions in items.items()}, ACCEPTED)
+
+def round_trip(prepare: Callable[[Path], set[str]], sent: int, kept: int) -> dict[str, Cost]:
+    """`prepare` builds a workspace of `sent` questions, and names the facts to accept, which hold `kept` of them."""
+    with TemporaryDirectory() as scratch, running_label_studio(Path(scratch) / "services") as server:
+        folder, costs = Path(scratch), {}
+        accepted = prepare(folder)
+        with Ledger(folder / "ledger.duckdb").reading() as db:
+            facts = list(statuses(db))
+        os.environ.update(LABEL_STUDIO_URL=server.url, LABEL_STUDIO_API_KEY=server.token)
+        print(f"{sent:,} questions in {len(facts):,} facts, with two scripted verdicts each")
+        serving = server_process()
+
+        def measure(name: str, *arguments: str | Path) -> None:
+            before = sum(serving.cpu_times()[:2])
+            costs[name] = timed(*arguments, "-w", folder)
+            busy, memory = sum(serving.cpu_times()[:2]) - before, serving.memory_info().rss / 1e6
+            print(f"  {name}: {costs[name]}; Label Studio: {busy:.2f} s of CPU, {memory:,.0f} MB", flush=True)
+
+        measure("push", "review", "push")
         scripts = [sign_up(server, f"script-{number}@caremi.invalid") for number in (1, 2)]
-        for task in tasks_of(scripts[0], caremi.review_push(folder)["projects"]["first"]):
-            for script in scripts:
-                if task["data"]["fact_id"] in accepted:
-                    annotate(script, task["id"], "accept")
-                else:
-                    annotate(script, task["id"], "reject", reason=["other"])
-        print(f"full pull of {2 * len(items):,} scripted verdicts: {timed('review', 'pull', '-w', folder)}")
-        print(f"pull with nothing new: {timed('review', 'pull', '-w', folder)}")
-        print(f"status: {timed('review', 'status', '-w', folder)}")
-        print(f"release: {timed('release', '--out', folder / 'release', '-w', folder)}")
-        print(f"questions per task: {caremi.review_status(folder)['questions_per_task']:.2f}")
-        stages = {stage["stage"]: stage for stage in caremi.funnel(folder) if stage["unit"] == "questions"}
+        accept, reject = form_result("accept", evidence=["e1"]), form_result("reject", reason=["other"])
+        results = {fact: accept if fact in accepted else reject for fact in facts}
+        annotate_in_bulk(folder / "services", scripts, results)
+        measure("pull", "review", "pull")
+        measure("empty pull", "review", "pull")
+        measure("status", "review", "status")
+        measure("release", "release", "--out", folder / "release")
         for name in ("review", "release"):
-            print(f"{name}: {stages[name]['in']:,} → {stages[name]['out']:,} questions; {stages[name]['dropped']}")
-        if (stages["review"]["in"], stages["review"]["out"]) != (SENT, ACCEPTED):
-            sys.exit("The funnel does not add up.")
+            stages = [row for row in caremi.funnel(folder) if (row["stage"], row["unit"]) == (name, "questions")]
+            flow = tuple(sum(row[end] for row in stages) for end in ("in", "out"))
+            print("  funnel of {}: {:,} → {:,} questions".format(name, *flow), flush=True)
+            if name == "review" and flow != (sent, kept):
+                sys.exit("The funnel does not add up.")
+        return costs
+
+
+def main(sizes: list[int]) -> None:
+    measured = [round_trip(partial(made_up_workspace, questions=size), size, size) for size in sizes]
+    if len(sizes) > 1:
+        print(f"{sizes[-1] / sizes[0]:.0f} times the questions cost")
+        for (name, small), large in zip(measured[0].items(), measured[-1].values(), strict=True):
+            time, cpu = large.seconds / small.seconds, large.cpu_seconds / small.cpu_seconds
+            print(f"  {name}: {time:.1f} times the time, {cpu:.1f} times the CPU")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    if all(map(str.isdigit, sys.argv[1:])):
+        main(list(map(int, sys.argv[1:])) or [6000, 60_000])
+    else:
+        round_trip(partial(papers_choice, data=Path(sys.argv[1])), SENT, ACCEPTED)

@@ -9,8 +9,8 @@ from typing import Any, Self
 from urllib.parse import quote
 
 import httpx
-from label_studio_sdk import LabelStudio
 from label_studio_sdk.core.api_error import ApiError
+from label_studio_sdk.core.client_wrapper import SyncClientWrapper
 
 from expert_review.server import Server
 from ledger.store import Row
@@ -18,6 +18,7 @@ from schemas.errors import CaremiError
 
 PAGE = 5000
 BATCH = 500  # task numbers that fit in a URL
+PLAIN = {"X-Caremi-Plain": "1"}  # a workspace's own server then lists tasks more quickly; others ignore it
 _UNTOUCHED = [
     {"filter": f"filter:tasks:{column}", "operator": "equal", "type": kind, "value": value}
     for column, kind, value in (
@@ -31,14 +32,14 @@ _TASK_FIELDS = "id,data,annotations,result,was_cancelled,completed_by,updated_by
 
 
 class Studio:
-    """The SDK handles both kinds of token. Requests go as plain JSON: its models take seconds to load and to fill,
-    and its retries could import tasks twice."""
+    """The SDK handles both kinds of token. Requests go as plain JSON: its full client loads pandas, its models are
+    slow to fill, and its retries could import tasks twice."""
 
     def __init__(self, server: Server) -> None:
         self.server = server
-        self._http = httpx.Client(base_url=server.url, timeout=300, follow_redirects=True)
+        self._http = httpx.Client(base_url=server.url, timeout=300, follow_redirects=True, headers=PLAIN)
         with self.reported():
-            self._sdk = LabelStudio(base_url=server.url, api_key=quote(server.token), httpx_client=self._http)  # type: ignore[no-untyped-call]
+            self._sdk = SyncClientWrapper(base_url=server.url, api_key=quote(server.token), httpx_client=self._http)
 
     def __enter__(self) -> Self:
         return self
@@ -64,7 +65,7 @@ class Studio:
 
     def task_stamps(self, project: int) -> list[Row]:
         fields = "id,created_at,updated_at,total_annotations,cancelled_annotations"
-        return list(self._pages("api/tasks/", "tasks", {"project": project, "include": fields}))
+        return list(self._pages("api/tasks/", "tasks", {"project": project, "include": fields, "resolve_uri": False}))
 
     def tasks(self, project: int, numbers: Sequence[int]) -> Iterator[Row]:
         whole = {"project": project, "fields": "all", "include": _TASK_FIELDS, "resolve_uri": False}
@@ -116,7 +117,7 @@ class Studio:
 
     def _call(self, method: str, path: str, *, may_be_missing: bool = False, **request: Any) -> Any:
         with self.reported():
-            reply = self._http.request(method, path, headers=self._sdk.get_auth_headers(), **request)
+            reply = self._http.request(method, path, headers=self._sdk.get_headers(), **request)
             if may_be_missing and reply.status_code == 404:
                 return None
             if reply.is_error:

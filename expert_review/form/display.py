@@ -2,18 +2,36 @@
 
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from expert_review.form import wording
+from expert_review.form.differences import marked
+from expert_review.form.reading import editable_texts
 from ledger.store import Row
 from schemas.base import content_id
 from schemas.review import SHOWN_FALSEHOODS, Queue, Sheet
 
 PASSAGE_KEYS, QUESTION_KEYS, REASON_KEYS = "123456789", "qwertyuiop", "zxcvbnm"
 
-# Label Studio renders `html` as given and fills in `$name` inside `value`, so all source text is escaped into `html`.
-_templates = Environment(loader=PackageLoader("expert_review.form"), autoescape=True, undefined=StrictUndefined)
-_templates.globals.update(vars(wording), SHOWN_FALSEHOODS=SHOWN_FALSEHOODS)
+
+def form_templates(package: str, **names: object) -> Environment:
+    """The templates of a form, which may include the shared `style.css`.
+
+    Label Studio renders `html` as given and fills in `$name` inside `value`, so all source text is escaped into `html`.
+    """
+    folders = ChoiceLoader([PackageLoader(package), PackageLoader("expert_review.form")])
+    templates = Environment(loader=folders, autoescape=True, undefined=StrictUndefined)
+    templates.globals.update(names)
+    return templates
+
+
+_templates = form_templates(
+    "expert_review.form",
+    **vars(wording),
+    SHOWN_FALSEHOODS=SHOWN_FALSEHOODS,
+    marked=marked,
+    editable_texts=editable_texts,
+)
 
 
 def task_data(sheet: Sheet) -> Row:
@@ -29,9 +47,7 @@ def task_data(sheet: Sheet) -> Row:
         "questions": _choices("q", questions, QUESTION_KEYS),
         "evidence_title": "勾选能证实正确陈述的证据" if passages else "未检索到证据，请凭专业知识判断",
         "evidence": _choices("e", passages, PASSAGE_KEYS),
-        "case": fact.case,
-        "truth": fact.truth.text,
-        "falsehood": fact.falsehoods[0].text if fact.falsehoods else "",
+        **editable_texts(fact),
     }
 
 

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pydantic import ValidationError
-
 from expert_review.form.wording import REJECT_REASONS
 from language.folding import identity
 from language.phrases import PHRASES
+from schemas.facts import Fact
 from schemas.review import Sheet, Verdict
 from schemas.steps import Rejection
 
@@ -17,7 +16,7 @@ LONGEST_CORRECTION = 3000
 def read_verdict(result: Any, skipped: bool, sheet: Sheet) -> Verdict | Rejection:
     try:
         verdict = _verdict(form_values(result), skipped, sheet)
-    except (KeyError, TypeError, ValueError, ValidationError):
+    except (KeyError, TypeError, ValueError):
         return Rejection("invalid_form")
     if verdict.decision == "skip" and sheet.queue == "third":
         return Rejection("no_decision")
@@ -33,6 +32,15 @@ def form_values(result: Any) -> dict[str, list[str]]:
             raise TypeError(given)
         values.setdefault(region["from_name"], []).extend(given)
     return values
+
+
+def editable_texts(fact: Fact) -> dict[str, str]:
+    """What the boxes for corrections hold at first."""
+    return {
+        "case": fact.case,
+        "truth": fact.truth.text,
+        "falsehood": fact.falsehoods[0].text if fact.falsehoods else "",
+    }
 
 
 def _verdict(values: dict[str, list[str]], skipped: bool, sheet: Sheet) -> Verdict:
@@ -68,13 +76,8 @@ def _picked(values: list[str], prefix: str, ids: Sequence[str]) -> tuple[str, ..
 
 def _edits(values: dict[str, list[str]], sheet: Sheet) -> dict[str, str]:
     fact, phrases = sheet.fact, PHRASES[sheet.fact.language]
-    shown = {
-        "case": fact.case,
-        "truth": fact.truth.text,
-        "falsehood": fact.falsehoods[0].text if fact.falsehoods else "",
-    }
     edits = {}
-    for field, old in shown.items():
+    for field, old in editable_texts(fact).items():
         # The boxes come filled in, and the form can send that text along with the edited one.
         typed = [text for text in map(_tidied, values.get(f"new_{field}", [])) if text and text != _tidied(old)]
         if typed:

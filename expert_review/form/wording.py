@@ -10,6 +10,7 @@ REJECT_REASONS = {
     "off_topic": "与主题无关",
     "other": "其他（请写备注）",
 }
+EDITABLE = {"case": "病例", "truth": "正确陈述", "falsehood": "错误陈述"}
 KINDS = {"tf": "判断", "open": "问答", "mcq": "选择", "premise": "家长问"}
 GOLDS = {"yes": "对", "no": "错", "true_premise": "前提成立", "false_premise": "前提有误"}
 FLAGS = {

@@ -6,6 +6,7 @@ is busy.
 
 # mypy: disable-error-code="import-not-found, import-untyped"
 
+import gc
 import os
 import socket
 import sys
@@ -44,20 +45,6 @@ def refuse_connections() -> None:
         setattr(owner, name, refuse)
 
 
-def self_contained(respond: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    """Django middleware: no tips from GitHub, and browsers load nothing from other sites."""
-    from django.http import JsonResponse
-
-    policy = f"default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob: {PUBLIC_URL}".strip()
-
-    def middleware(request: Any) -> Any:
-        response = JsonResponse({}) if request.path.rstrip("/") == "/heidi-tips" else respond(request)
-        response.headers.setdefault("Content-Security-Policy", policy)
-        return response
-
-    return middleware
-
-
 def proxy_settings() -> dict[str, str]:
     public = urlsplit(PUBLIC_URL)
     return {
@@ -76,7 +63,10 @@ def configure() -> None:
     from django.conf import settings
 
     sys.path.insert(0, str(Path(label_studio.__file__).parent))  # it imports its own apps by bare name
-    settings.MIDDLEWARE.insert(0, f"{__name__}.self_contained")
+    sys.path.append(str(Path(__file__).parent))
+    settings.MIDDLEWARE.insert(0, "additions.self_contained")
+    settings.MIDDLEWARE.append("additions.all_or_nothing")
+    settings.TEMPLATES[0]["DIRS"].insert(0, Path(__file__).with_name("pages"))
     # A deferred transaction that turns to writing fails at once when another writes; an immediate one waits its turn.
     settings.DATABASES["default"]["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
@@ -125,7 +115,10 @@ def serve(listener: str) -> None:
 
     migrate()
     ensure_admin(*(os.environ.pop(f"ADMIN_{name}") for name in ("EMAIL", "PASSWORD", "TOKEN")))
-    waitress.serve(WSGIHandler(), sockets=[socket.socket(fileno=int(listener))], threads=16)
+    application = WSGIHandler()
+    gc.freeze()  # with the next line, saves a quarter of the time of an import
+    gc.set_threshold(50_000)
+    waitress.serve(application, sockets=[socket.socket(fileno=int(listener))], threads=16)
 
 
 def set_password(email: str) -> None:

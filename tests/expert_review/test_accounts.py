@@ -53,3 +53,9 @@ def test_the_link_leads_through_login_into_the_label_stream(label_studio, sign_u
 def test_the_link_uses_the_public_address_and_its_path():
     link = queue_link(Server("http://127.0.0.1:1", "token", "https://hospital.invalid/studio"), 3)
     assert link == "https://hospital.invalid/studio/user/login/?next=/studio/projects/3/data%3Flabeling%3D1"
+
+
+def test_a_wrong_password_is_explained_in_chinese(label_studio):
+    with httpx.Client(base_url=label_studio.url) as visitor:
+        assert "不对" not in visitor.get("/user/login/").text
+        assert "账号或密码不对" in submit_form(visitor, "/user/login/", email="a@accounts.invalid", password="x").text

@@ -6,6 +6,7 @@ from benchmarks.label_studio import form_result
 from exams.statements import fact_from_item
 from expert_review.agreement import agreement
 from expert_review.corrections import as_corrected, reslotted
+from expert_review.form.differences import marked
 from expert_review.form.reading import read_verdict
 from questions.forms import questions_of
 from schemas.review import Sheet
@@ -89,3 +90,15 @@ def test_kappa_matches_a_hand_computation():
     # Observed 3/4; chance (5/8)² + (3/8)² = 17/32; kappa (24 - 17) / (32 - 17).
     assert agreement([[2, 0, 0], [2, 0, 0], [0, 0, 2], [1, 0, 1]]) == pytest.approx((0.75, 7 / 15))
     assert agreement([[2, 0, 0]]) == (1, None)
+
+
+@pytest.mark.parametrize(
+    ("text", "other", "html"),
+    [
+        ("每日<5mg，不宜久用", "每日<4mg，宜久用", "每日&lt;<mark>5</mark>mg，<mark>不</mark>宜久用"),
+        ("宜久用", "不宜久用", "宜久用"),
+        ("<b>另一段话", "", "&lt;b&gt;另一段话"),
+    ],
+)
+def test_differences_are_marked_unless_all_differs(text, other, html):
+    assert marked(text, other) == html

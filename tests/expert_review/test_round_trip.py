@@ -1,6 +1,10 @@
 """Push and pull against a real Label Studio, with scripted reviewers."""
 
 import json
+import sqlite3
+from contextlib import closing, contextmanager
+from itertools import count
+from unittest.mock import patch
 
 import duckdb
 import httpx
@@ -8,6 +12,10 @@ import pytest
 
 import caremi
 from benchmarks.label_studio import annotate, form_result
+from expert_review import studio
+from expert_review.server.installation import DATABASE
+from ledger.store import Ledger
+from ledger.tables import current_rows
 
 
 def fact_ids(tasks):
@@ -152,25 +160,65 @@ def test_verdicts_outlive_their_tasks_and_what_is_pending_returns(reviewing, los
     assert reviewing.status(half) == "accepted"
 
 
-def test_a_push_cut_off_after_any_write_is_finished_by_the_next(reviewing, monkeypatch):
-    send, writes_left = httpx.Client.send, 0
+@contextmanager
+def reply_lost(counts, after):
+    """The server does what it is asked, and is gone before it has answered the request number `after` that `counts`."""
+    send, seen = httpx.Client.send, count(1)
 
     def lose_a_reply(client, request, **options):
-        nonlocal writes_left
         reply = send(client, request, **options)
-        writes_left -= request.method != "GET"
-        if writes_left == 0:
-            raise httpx.ReadTimeout("the reply was lost")
+        if counts(request) and next(seen) == after:
+            raise httpx.RemoteProtocolError("the server went away")
         return reply
 
-    with monkeypatch.context() as patched:
-        patched.setattr(httpx.Client, "send", lose_a_reply)
-        for _ in ("one project", "the other", "the tasks"):
-            writes_left = 1
-            with pytest.raises(caremi.CaremiError, match="Nothing is lost"):
-                reviewing.push()
+    with patch.object(httpx.Client, "send", lose_a_reply), pytest.raises(caremi.CaremiError, match="Nothing is lost"):
+        yield
+
+
+def test_a_push_cut_off_after_any_write_is_finished_by_the_next(reviewing):
+    for _ in ("one project", "the other", "the tasks"):
+        with reply_lost(lambda request: request.method != "GET", 1):
+            reviewing.push()
     reviewing.push()
     assert len(set(fact_ids(reviewing.tasks()))) == len(reviewing.tasks()) == 3
+
+
+def test_a_pull_cut_off_at_any_request_stores_nothing_and_the_next_all(reviewing):
+    reviewing.push(1)
+    reviewing.both(reviewing.tasks()[0])
+    for request in range(1, 9):
+        with reply_lost(bool, request):
+            reviewing.pull()
+    assert reviewing.pull() == {"new": 2, "edited": 0, "deleted": 0, "invalid": 0}
+
+
+def test_a_verdict_whose_task_cannot_be_marked_is_not_half_saved(reviewing, tmp_path_factory):
+    reviewing.push(1)
+    (task,) = reviewing.tasks()
+    with closing(sqlite3.connect(tmp_path_factory.getbasetemp() / "services0/label-studio" / DATABASE)) as database:
+        fail = f"WHEN new.id = {task['id']} BEGIN SELECT raise(ABORT, 'stopped'); END"
+        database.execute(f"CREATE TRIGGER stop BEFORE UPDATE ON task {fail}")
+        with pytest.raises(httpx.HTTPStatusError):
+            annotate(reviewing.a, task["id"], "accept")
+        database.execute("DROP TRIGGER stop")
+    assert reviewing.tasks()[0]["annotations"] == []
+
+
+def test_a_stock_server_gives_the_same_pull(reviewing, monkeypatch):
+    reviewing.push()
+    first, second, _ = reviewing.tasks()
+    reviewing.both(first, "correct", new_truth="初乳呈淡黄色")
+    annotate(reviewing.a, second["id"], "skip")
+    monkeypatch.setattr(studio, "PAGE", 2)
+    ledger, pulled = reviewing.folder / "ledger.duckdb", []
+    before = ledger.read_bytes()
+    for headers in (studio.PLAIN, {}):
+        monkeypatch.setattr(studio, "PLAIN", headers)
+        ledger.write_bytes(before)
+        assert reviewing.pull()["new"] == 3
+        with Ledger(ledger).reading() as db:
+            pulled.append([sorted(current_rows(db, table)) for table in ("tasks", "responses")])
+    assert pulled[0] == pulled[1]
 
 
 def test_copies_are_removed_and_foreign_tasks_left(reviewing):
