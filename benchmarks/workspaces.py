@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -70,10 +70,10 @@ def questions_in(folder: Path) -> int:
 
 
 @contextmanager
-def running_prefect(data: Path) -> Iterator[dict[str, str]]:
+def running_prefect(data: Path, port: int = 0) -> Iterator[dict[str, str]]:
     """Gives the environment in which commands use this server."""
     folder = ServiceFolder(data)
-    with folder.claimed(), listen(0) as listener:
+    with folder.claimed(), listen(port) as listener:
         url = url_of(listener)
         with started(prefect_service(folder, listener)) as child:
             child.wait_until_ready()
@@ -93,18 +93,25 @@ class Cost:
 
 
 def timed(*arguments: str | Path, env: dict[str, str] | None = None) -> Cost:
-    began, cpu_before, peak = time.perf_counter(), _cpu_of_children(), 0
+    began, cpu_before = time.perf_counter(), _cpu_of_children()
     with TemporaryFile() as errors, ThreadPoolExecutor(1) as waiting:
         process = psutil.Popen([CAREMI, *arguments], env=env, stdout=subprocess.DEVNULL, stderr=errors)
         ended = waiting.submit(lambda: (process.communicate(), time.perf_counter())[1])
-        # Reading a large process's memory map is slow, so long commands are looked at less often.
-        while not wait([ended], timeout=min(0.5, 0.05 + (time.perf_counter() - began) / 50)).done:
-            with suppress(psutil.Error):
-                peak = max(peak, sum(map(_memory, [process, *process.children(recursive=True)])))
+        peak = peak_mb(process, ended)
         if process.returncode:
             errors.seek(0)
             raise RuntimeError(f"caremi {arguments[0]} ended with {process.returncode}: {errors.read().decode()}")
-    return Cost(ended.result() - began, _cpu_of_children() - cpu_before, peak / 1e6)
+    return Cost(ended.result() - began, _cpu_of_children() - cpu_before, peak)
+
+
+def peak_mb(process: psutil.Process, ended: Future) -> float:
+    """Of the process and its children together, until `ended` is done."""
+    began, peak = time.perf_counter(), 0
+    # Reading a large process's memory map is slow, so long commands are looked at less often.
+    while not wait([ended], timeout=min(0.5, 0.05 + (time.perf_counter() - began) / 50)).done:
+        with suppress(psutil.Error):
+            peak = max(peak, sum(map(_memory, [process, *process.children(recursive=True)])))
+    return peak / 1e6
 
 
 def _memory(process: psutil.Process) -> int:

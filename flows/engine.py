@@ -2,14 +2,16 @@
 
 import gc
 import os
+import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+import httpx
 from filelock import FileLock
 from platformdirs import user_cache_path
 
@@ -29,7 +31,11 @@ _QUIET = {
     "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
     "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
     "PREFECT_UI_ENABLED": "false",
+    # Our own server has no automations, and its events would fill the cache folder.
+    "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": "false",
+    "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_ENABLED": "false",
 }
+_ONLY_A_CACHE = "Check that the disk has room, or delete this folder, which is only a cache; then try again."
 
 
 @contextmanager
@@ -44,6 +50,9 @@ def prefect_session(workspace: Workspace) -> Iterator[None]:
 
         folder = ServiceFolder(workspace.services)
         connection: dict[Any, str]
+        lost = CaremiError(
+            "The Prefect server did not record the run.", "Check that it is up and has room, and run the command again."
+        )
         if url := os.environ.get("PREFECT_API_URL"):
             _check_reachable()
             connection = {PREFECT_API_URL: url}
@@ -51,8 +60,20 @@ def prefect_session(workspace: Workspace) -> Iterator[None]:
             connection = {PREFECT_API_URL: f"{url}/api", PREFECT_API_AUTH_STRING: auth_string(folder)}
         else:
             connection = {PREFECT_API_URL: _own_server(home)}
+            lost = CaremiError("Prefect could not record the run.", _ONLY_A_CACHE, home)
     with temporary_settings(connection):
-        yield
+        try:
+            yield
+        except Exception as error:
+            if _is_failed_call(error, connection[PREFECT_API_URL]):
+                raise lost from error
+            raise
+
+
+def _is_failed_call(error: BaseException | None, api: str) -> bool:
+    if isinstance(error, httpx.HTTPError):
+        return str(error.request.url).startswith(api)
+    return error is not None and not isinstance(error, CaremiError) and _is_failed_call(error.__cause__, api)
 
 
 def auth_string(folder: ServiceFolder) -> str:
@@ -95,10 +116,12 @@ def _own_server(home: Path) -> str:
     listener = listen(0)
     server = uvicorn.Server(uvicorn.Config(create_app(ephemeral=True), log_config=None, lifespan="on"))
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
-    with FileLock(home / "start.lock"):  # two first starts would both migrate Prefect's database
+    # Two first starts would both migrate Prefect's database. Alembic puts the user's folder first on the import path.
+    with FileLock(home / "start.lock"), ExitStack() as stack:
+        stack.callback(setattr, sys, "path", sys.path.copy())
         thread.start()
         while not server.started:
             if not thread.is_alive():
-                raise CaremiError("Prefect could not start.", "Delete this folder, which is only a cache.", home)
+                raise CaremiError("Prefect could not start.", _ONLY_A_CACHE, home)
             time.sleep(0.02)
     return f"{url_of(listener)}/api"

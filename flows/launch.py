@@ -33,10 +33,11 @@ def run_refresh(workspace: Workspace, *, confirmed: bool, progress: bool) -> dic
 def _run(workspace: Workspace, inputs: Fingerprints, kind: str, *, guarded: bool, progress: bool) -> dict[str, int]:
     from flows.corpora import Corpora
     from flows.engine import prefect_session
-    from flows.job import source_files
+    from flows.job import TopicSetting, load_topic, source_files
     from flows.workers import worker_processes
 
     source_files(workspace)
+    load_topic(TopicSetting(workspace.settings.topic, workspace.root, inputs.topic))
     if workspace.settings.cluster.scheduler and not find_spec("prefect_dask"):
         remedy = "Install caremi with its dask extra, caremi[dask], or remove [cluster] to run here."
         raise CaremiError(

@@ -25,12 +25,15 @@ from prefect.types.entrypoint import EntrypointType
 
 from flows.scheduled_run import scheduled_run
 from inputs.workspace import SETTINGS_FILE, Workspace
+from ledger.store import Ledger
 from schemas.base import content_id
 from schemas.errors import CaremiError
 
 _UNFINISHED = {"type": {"any_": ["PENDING", "RUNNING", "CANCELLING"]}}
+_RUNNING = {"type": {"any_": ["RUNNING"]}}
 _ENDED = {"type": {"any_": ["COMPLETED", "FAILED", "CRASHED"]}}
 _LOOK_EVERY = 3  # seconds
+_OUTAGE = 2  # failed looks; one may only mean that the server is busy
 
 
 def deployment_name(workspace: Workspace) -> str:
@@ -84,27 +87,53 @@ def halt(deployment: UUID) -> None:
         _halt(client, deployment)
 
 
-class Outcomes:
+class Watch:
     """Each call tells of the runs that have ended since the last. Prefect is asked, since a killed run says nothing."""
 
-    def __init__(self, deployment: UUID, notify: Callable[[str], None]) -> None:
-        self._deployment, self._notify = deployment, notify
+    def __init__(self, workspace: Workspace, deployment: UUID, notify: Callable[[str], None]) -> None:
+        self._ledger, self._deployment, self._notify = Ledger(workspace.ledger_path), deployment, notify
         self._looked = time.monotonic()
         self._since = datetime.now(UTC)
+        self._misses = 0  # looks in a row that failed
+        self._cut_off: list[FlowRun] | None = None  # the runs that an outage met, until they are settled
 
     def __call__(self) -> None:
         if time.monotonic() - self._looked < _LOOK_EVERY:
             return
+        missed, self._misses = self._misses, self._misses + 1
         with _if_reachable() as client:
-            ended = _runs(
-                client, deployment_id={"any_": [self._deployment]}, state=_ENDED, end_time={"after_": self._since}
-            )
-            for run in reversed(ended):
-                if run.state and run.end_time and run.end_time > self._since:
-                    self._since = run.end_time
-                    heading = f"{run.end_time.astimezone():%Y-%m-%d %H:%M:%S} Run {run.name}: {run.state.name}"
-                    self._notify(f"{heading}\n{indent(run.state.message or '', '  ')}")
+            if missed:
+                self._cut_off = _runs(client, deployment_id={"any_": [self._deployment]}, state=_RUNNING)
+            self._settle_outage(client)
+            self._tell_outcomes(client)
+            self._misses = 0
+        if self._misses == _OUTAGE:
+            self._tell(datetime.now(UTC), "Prefect does not answer. The schedules resume when it does.")
+        elif missed >= _OUTAGE and not self._misses:
+            self._tell(datetime.now(UTC), "Prefect answers again.")
         self._looked = time.monotonic()
+
+    def _settle_outage(self, client: SyncPrefectClient) -> None:
+        """A run that could not report its end would hold the one slot, and have every later run cancelled."""
+        if self._cut_off is None:
+            return
+        with suppress(CaremiError), self._ledger.sole_writer():  # taken for as long as a run is at work
+            runs = [client.read_flow_run(run.id) for run in self._cut_off]
+            unfinished = [run for run in runs if run.state and run.state.is_running()]
+            _write_off(client, self._deployment, unfinished, "Prefect was out of reach during this run.")
+            self._cut_off = None
+
+    def _tell_outcomes(self, client: SyncPrefectClient) -> None:
+        ended = _runs(
+            client, deployment_id={"any_": [self._deployment]}, state=_ENDED, end_time={"after_": self._since}
+        )
+        for run in reversed(ended):
+            if run.state and run.end_time and run.end_time > self._since:
+                self._since = run.end_time
+                self._tell(run.end_time, f"Run {run.name}: {run.state.name}\n{indent(run.state.message or '', '  ')}")
+
+    def _tell(self, when: datetime, news: str) -> None:
+        self._notify(f"{when.astimezone():%Y-%m-%d %H:%M:%S} {news}")
 
 
 def _halt(client: SyncPrefectClient, deployment: UUID) -> None:
@@ -114,9 +143,13 @@ def _halt(client: SyncPrefectClient, deployment: UUID) -> None:
         for run in missed:
             client.delete_flow_run(run.id)
     runs = _runs(client, deployment_id={"any_": [deployment]}, state=_UNFINISHED)
+    _write_off(client, deployment, runs, "The scheduler stopped during this run.")
+
+
+def _write_off(client: SyncPrefectClient, deployment: UUID, runs: list[FlowRun], cause: str) -> None:
     inner = _runs(client, parent_flow_run_id={"any_": [run.id for run in runs]}, state=_UNFINISHED) if runs else []
     for run in inner + runs:
-        client.set_flow_run_state(run.id, Crashed(message="The scheduler stopped during this run."), force=True)
+        client.set_flow_run_state(run.id, Crashed(message=cause), force=True)
     # A server that restarts forgets its leases, but not the slots that they held.
     if limit := client.read_deployment(deployment).global_concurrency_limit:
         client.update_global_concurrency_limit(limit.name, GlobalConcurrencyLimitUpdate(active_slots=0))

@@ -83,9 +83,9 @@ def running_services(
 
 def _serve_schedules(workspace: Workspace, services: Services, notify: Callable[[str], None]) -> None:
     services.stack.enter_context(prefect_session(workspace))
-    from flows.schedules import Outcomes, deploy, halt
+    from flows.schedules import Watch, deploy, halt
 
     if deployment := deploy(workspace):
         services.stack.callback(halt, deployment)
-        services.outcomes = Outcomes(deployment, notify)
+        services.outcomes = Watch(workspace, deployment, notify)
         services.start(scheduler_service(workspace, services.folder))

@@ -43,4 +43,4 @@ def _concerns(accepted: dict[str, str], job: Job) -> list[tuple[str, Concern]]:
 def _check(corpora: Corpora, bodies: Sequence[str]) -> list[list[Concern]]:
     from evidence.revisions import concerns_about
 
-    return concerns_about([Accepted.model_validate_json(body) for body in bodies], corpora.library())
+    return concerns_about([Accepted.model_validate_json(body).fact for body in bodies], corpora.library())

@@ -16,7 +16,6 @@ import loky
 
 MOST_WORKERS = 4  # each holds the rules and an open index in memory
 _IDLE_SECONDS = 20  # then a worker ends, which frees its memory
-_STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM}
 _ENVIRONMENT = {
     "PYTHONSAFEPATH": "1",  # the working folder may hold a user's random.py
     "LOKY_MAX_MEMORY_LEAK_SIZE": "1e12",  # loky would take the mapped index for a leak, and restart the worker
@@ -26,9 +25,9 @@ _ENVIRONMENT = {
 
 class _Workers(loky.ProcessPoolExecutor):  # type: ignore[misc]
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
-        """Workers inherit the blocked signals, so Ctrl-C in a terminal is left to the command, even as they start."""
-        resource_tracker.ensure_running()  # whose start would unblock them
-        before = signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
+        """Workers inherit the blocked signal, so Ctrl-C in a terminal is left to the command, even as they start."""
+        resource_tracker.ensure_running()  # whose start would unblock it
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         try:
             future: Future[Any] = super().submit(fn, *args, **kwargs)
         finally:

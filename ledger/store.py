@@ -1,6 +1,7 @@
 """Access to the ledger file. DuckDB allows many readers or one writer, so connections are brief and take turns."""
 
 import fcntl
+import os
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -114,9 +115,11 @@ class Ledger:
     @contextmanager
     def _lock(self, name: str, mode: int = fcntl.LOCK_EX) -> Iterator[None]:
         """DuckDB is only used under a lock, so its faults are translated here."""
-        self._locks.mkdir(parents=True, exist_ok=True)
-        with (self._locks / f"{name}.lock").open("a+") as file:
-            fcntl.flock(file, mode)
+        with ExitStack() as stack:
+            # A backup or a colleague's workspace can be read without leave to write there.
+            if mode == fcntl.LOCK_EX or os.access(self.path.parent, os.W_OK):
+                self._locks.mkdir(parents=True, exist_ok=True)
+                fcntl.flock(stack.enter_context((self._locks / f"{name}.lock").open("a+")), mode)
             try:
                 with interruptible():
                     yield

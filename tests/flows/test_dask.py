@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -18,7 +19,6 @@ from flows.fingerprints import Fingerprints
 from inputs.workspace import Workspace
 from schemas.errors import CaremiError
 
-ROWS = 1300  # four batches
 STEP = "Exam statements, evidence and questions"
 # Notes each shard that a worker starts and ends, and stalls it in its search while a file called `hold` exists.
 WATCH = """
@@ -109,32 +109,6 @@ def output(folder):
     return caremi.funnel(folder), list(caremi.candidates(folder))
 
 
-@pytest.fixture(scope="module")
-def sources(tmp_path_factory):
-    """The sample, with enough generated exam rows for several batches."""
-    folder = tmp_path_factory.mktemp("sources")
-    caremi.init(folder, sample=True)
-    exam = folder / "data" / "medqa.jsonl"
-    options = {"A": "葡萄糖酸钙", "B": "纳洛酮", "C": "鱼精蛋白", "D": "亚甲蓝"}
-    with exam.open("a", encoding="utf-8") as file:
-        for n in range(ROWS):
-            stem = f"孕妇，{20 + n % 25}岁，体重{45 + n // 25}kg。硫酸镁中毒时首选的解毒药是（　　）。"
-            print(json.dumps({"question": stem, "options": options, "answer_idx": "A"}), file=file)
-    return folder
-
-
-@pytest.fixture(scope="module")
-def local(sources, tmp_path_factory):
-    folder = shutil.copytree(sources, tmp_path_factory.mktemp("local") / "workspace")
-    caremi.build(folder)
-    return output(folder)
-
-
-@pytest.fixture
-def fresh(sources, tmp_path):
-    return shutil.copytree(sources, tmp_path / "workspace")
-
-
 @pytest.mark.parametrize("workers_know_prefect", [False, True])
 def test_a_cluster_gives_the_local_result_though_a_worker_is_killed(
     local, fresh, scheduler, tmp_path, monkeypatch, workers_know_prefect
@@ -180,7 +154,7 @@ def test_a_cluster_gives_the_local_result_though_a_worker_is_killed(
     assert shards(survivor) == ["started", "ended"] * 4
     assert output(fresh) == local
     assert [b"not-for-workers" in message for message in sent] == [False] * 4
-    assert len(local[1]) > ROWS
+    assert len(local[1]) > 1300
     assert list(survivor.rglob("findings.sqlite"))
     assert (f"Task run '{STEP}" in (survivor / "log").read_text()) == workers_know_prefect
 
@@ -197,6 +171,19 @@ def test_a_run_that_loses_its_cluster_ends(fresh, scheduler, scheduler_process, 
         background.submit(lambda: until(lambda: shards(only)) and victim.kill())
         with pytest.raises(CaremiError, match=cause):
             caremi.refresh(name_scheduler(fresh, scheduler))
+
+
+def test_ctrl_c_takes_its_shards_off_the_cluster(fresh, scheduler, tmp_path, start, leftovers):
+    only = tmp_path / "worker"
+    with worker(scheduler, only), Client(scheduler, set_as_default=False) as client:
+        (only / "hold").touch()
+        client.wait_for_workers(1, timeout=180)
+        process = start("build", name_scheduler(fresh, scheduler))
+        until(lambda: shards(only))
+        os.killpg(process.pid, signal.SIGINT)
+        printed = process.communicate(timeout=60)[0]
+        assert (process.returncode, "Traceback" in printed, leftovers(process)) == (130, False, [])
+        until(lambda: not any(client.processing().values()))
 
 
 def test_unfit_clusters_are_refused(fresh, scheduler, tmp_path, monkeypatch):

@@ -1,3 +1,7 @@
+import os
+import signal
+import threading
+
 import duckdb
 import pytest
 
@@ -20,9 +24,10 @@ def runs(ledger):
         return db.execute("SELECT count(*) FROM runs").fetchone()[0]
 
 
-def test_a_failed_write_stores_nothing(ledger):
+@pytest.mark.parametrize("write", [Ledger.writing, Ledger.rewriting])
+def test_a_failed_write_stores_nothing(ledger, write):
     def fail_halfway():
-        with ledger.writing() as db:
+        with write(ledger) as db:
             record_run(db, "build", "all", 1.0)
             raise KeyboardInterrupt
 
@@ -53,3 +58,44 @@ def test_a_damaged_ledger_is_named(ledger):
     ledger.path.write_bytes(b"not a database" * 1000)
     with pytest.raises(CaremiError, match="restore it from a backup"):
         runs(ledger)
+
+
+def test_readers_answer_during_a_long_write_and_beside_each_other(ledger):
+    with ledger.rewriting() as db:
+        record_run(db, "build", "all", 1.0)
+        with ledger.reading():
+            assert runs(ledger) == 1
+    assert runs(ledger) == 2
+    assert sorted(path.name for path in ledger.path.parent.iterdir()) == [".caremi", "ledger.duckdb"]
+
+
+def test_a_long_write_keeps_what_a_killed_writer_left_in_the_log(ledger):
+    with ledger.writing() as db:
+        record_run(db, "pull", "all", 1.0)
+        db.execute("PRAGMA disable_checkpoint_on_shutdown")
+    assert ledger.path.with_suffix(".duckdb.wal").exists()
+    with ledger.rewriting() as db:
+        record_run(db, "build", "all", 1.0)
+    assert runs(ledger) == 3
+
+
+def test_a_linked_ledger_stays_linked(ledger, tmp_path):
+    (tmp_path / "elsewhere").mkdir()
+    ledger.path.symlink_to(ledger.path.rename(tmp_path / "elsewhere" / "kept.duckdb"))
+    with ledger.rewriting() as db:
+        record_run(db, "build", "all", 1.0)
+    assert (ledger.path.is_symlink(), runs(ledger)) == (True, 2)
+
+
+def test_a_stop_signal_during_a_query_stays_an_interrupt(ledger):
+    def stopped():
+        with ledger.rewriting() as db:
+            record_run(db, "build", "all", 1.0)
+            threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGUSR1)).start()
+            db.execute("SELECT sum(hash(i)) FROM range(200_000_000) t(i)")
+
+    before = signal.signal(signal.SIGUSR1, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        stopped()
+    signal.signal(signal.SIGUSR1, before)
+    assert runs(ledger) == 1

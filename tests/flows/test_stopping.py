@@ -1,0 +1,52 @@
+import os
+import signal
+import time
+from contextlib import suppress
+
+import psutil
+import pytest
+
+import caremi
+from flows.memo import Memo
+
+
+def await_worker(process, *, at_work):
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            for child in psutil.Process(process.pid).children():
+                if "--pipe" in child.cmdline() and (not at_work or "tantivy" in str(child.memory_maps())):
+                    return
+        time.sleep(0.02)
+    raise AssertionError(process.stdout.read())
+
+
+def test_a_stopped_build_leaves_nothing_behind_and_the_rerun_is_right(fresh, local, start, leftovers):
+    (fresh / "random.py").write_text("raise SystemExit('a worker imported the user code')")
+    for command, send, number, at_work, status in [
+        ("build", os.killpg, signal.SIGINT, False, 130),
+        ("refresh", os.kill, signal.SIGINT, True, 130),
+        ("build", os.kill, signal.SIGTERM, True, 143),
+        ("refresh", os.kill, signal.SIGKILL, True, -9),
+    ]:
+        process = start(command, fresh)
+        await_worker(process, at_work=at_work)
+        send(process.pid, number)
+        assert (process.wait(60), leftovers(process)) == (status, [])
+        assert "Traceback" not in process.stdout.read()
+    assert not (fresh / "ledger.duckdb").exists()
+    (fresh / "random.py").unlink()
+    assert (caremi.build(fresh), list(caremi.candidates(fresh))) == local
+
+
+def test_finished_batches_are_not_done_again(tmp_path):
+    def stopped_late(records):
+        yield from records[:1500]
+        raise KeyboardInterrupt
+
+    def negated(records):
+        return [-record for record in records]
+
+    memo, numbers = Memo(tmp_path, "step", int), range(2000)
+    with pytest.raises(KeyboardInterrupt):
+        memo.many([*map(str, numbers)], numbers, stopped_late)
+    assert memo.many([*map(str, numbers)], numbers, negated) == [*numbers[:1200], *negated(numbers[1200:])]
