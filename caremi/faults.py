@@ -20,7 +20,7 @@ _REMEDIES = {
     errno.ENOSPC: _FREE_ROOM,
     errno.EDQUOT: _FREE_ROOM,
     errno.EFBIG: "Raise the limit on file size (ulimit -f), or use a disk that takes larger files.",
-    errno.EROFS: "Work in a folder that can be written to: copy the workspace there, if it is the workspace.",
+    errno.EROFS: "Use a folder that can be written to: copy a workspace there, or set XDG_CACHE_HOME for a cache.",
     errno.EACCES: "Check its owner and permissions, and those of the folders above it.",
     errno.EMFILE: "Raise the limit on open files (ulimit -n).",
     errno.EIO: "Check the disk, and the connection to it if it is a network drive.",

@@ -21,7 +21,7 @@ _ROWS = {
 
 @click.group()
 def scores() -> None:
-    """Have experts score answers, to check and retrain the judge."""
+    """Have experts score answers, to check the judge."""
 
 
 @scores.command()
