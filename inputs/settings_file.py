@@ -68,5 +68,6 @@ def _hint(location: tuple[Any, ...]) -> str:
 
 
 def _table_of(table: type[BaseModel], name: str) -> type[BaseModel] | None:
-    kind = table.model_fields[name].annotation
-    return next((each for each in (kind, *get_args(kind)) if hasattr(each, "model_fields")), None)
+    kind: Any = table.model_fields[name].annotation
+    tables: list[type[BaseModel]] = [each for each in (kind, *get_args(kind)) if hasattr(each, "model_fields")]
+    return tables[0] if tables else None

@@ -32,6 +32,8 @@ _NOT_TEXT = {
 
 def read_head(path: Path, size: int) -> bytes:
     try:
+        if path.is_fifo():
+            raise CaremiError("This is a pipe, which cannot be read twice.", "Save its content to a file first.", path)
         with path.open("rb") as file:
             return file.read(size)
     except OSError as error:

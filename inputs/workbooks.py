@@ -47,11 +47,12 @@ def sheets(path: Path, limit: int | None = None) -> list[Iterator[list[str]]]:
                 for sheet in workbook.sheets_metadata
                 if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
             }
-    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
+        if limit is None and _PERCENT_STYLE.search(styles):
+            _restore_percentages(path, values)
+    except (CalamineError, zipfile.BadZipFile, zlib.error, ValueError, TypeError) as error:  # the last two, openpyxl's
         remedy = "Save it again as .xlsx without a password, or as CSV."
-        raise CaremiError(f"This workbook cannot be read: {error}.", remedy, path) from error
-    if limit is None and _PERCENT_STYLE.search(styles):
-        _restore_percentages(path, values)
+        why = str(error).partition("\n")[0].rstrip(".")
+        raise CaremiError(f"This workbook cannot be read: {why}.", remedy, path) from error
     texts = ((list(map(cell_text, row)) for row in rows if row.count("") < len(row)) for rows in values.values())
     return [filter(any, rows) for rows in texts]
 

@@ -12,7 +12,7 @@ from schemas.settings import Settings
 
 SETTINGS_FILE = "caremi.toml"
 # Downloads come with these beside the data.
-_NOT_DATA = ("readme", "license", "licence", "thumbs.db", "desktop.ini", ".", "~$", "__macosx")
+_NOT_DATA = ("readme", "license", "licence", "thumbs.db", "desktop.ini", ".", "~$", "__macosx", "lost+found")
 
 
 @dataclass(frozen=True)
@@ -54,9 +54,7 @@ class Workspace:
                 "No file was found at this path.", f"Correct the path in {SETTINGS_FILE}; {remedy}.", named
             )
         for file in found:
-            if (shown := os.fsencode(file).decode(errors="replace")) != str(file):
-                remedy = "Rename it, or unpack its archive again with `unzip -O GB18030`."
-                raise CaremiError("This file's name is not in UTF-8.", remedy, Path(shown))
+            check_name(file)
         return found
 
     def override(self, name: str) -> Path | None:
@@ -69,7 +67,7 @@ def data_files(folder: Path) -> list[Path]:
     """All files below a folder, and below the folders that it links to."""
     found: list[Path] = []
     seen = set()
-    for parent, folders, names in os.walk(folder, followlinks=True):
+    for parent, folders, names in os.walk(folder, onerror=_refuse_folder, followlinks=True):
         if (real := Path(parent).resolve()) in seen:
             folders.clear()
             continue
@@ -78,6 +76,17 @@ def data_files(folder: Path) -> list[Path]:
         folders[:] = sorted(filter(_may_be_data, folders), key=lambda name: (Path(parent, name).is_symlink(), name))
         found += (Path(parent, name) for name in filter(_may_be_data, names))
     return sorted(filter(Path.is_file, found))
+
+
+def check_name(path: Path) -> None:
+    """A name from a Windows zip may be in GBK, and could not be stored."""
+    if (shown := str(path).encode(errors="replace").decode()) != str(path):
+        remedy = "Rename it, or unpack its archive again with `unzip -O GB18030`."
+        raise CaremiError("This file's name is not in UTF-8.", remedy, Path(shown))
+
+
+def _refuse_folder(error: OSError) -> None:
+    raise CaremiError(f"This folder cannot be read: {error.strerror}.", "Check its permissions.", Path(error.filename))
 
 
 def _may_be_data(name: str) -> bool:

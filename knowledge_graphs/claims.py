@@ -4,7 +4,8 @@ import re
 from typing import NamedTuple
 
 from knowledge_graphs.kinds import Kind, is_among, kind_by_form, kind_of, kind_of_head
-from knowledge_graphs.network import SYNONYM, Network, node
+from knowledge_graphs.network import Network, node
+from knowledge_graphs.relation_names import SYNONYM
 from knowledge_graphs.templates import Skip, Templates, Wording
 from knowledge_graphs.terms import fault_of, is_chinese, is_measured, tidy, without_dosing
 from schemas.rows import Triple

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 
-from knowledge_graphs.network import SYNONYM
+from knowledge_graphs.relation_names import SYNONYM
 from language.folding import identity, simplify
 from schemas.rows import Triple
 from schemas.steps import Drop, Sifted

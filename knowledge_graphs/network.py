@@ -5,11 +5,10 @@ from functools import lru_cache
 
 import networkx as nx
 
+from knowledge_graphs.relation_names import FAMILY, SYNONYM
 from knowledge_graphs.terms import fault_of, is_chinese, tidy
 from language.folding import identity
 
-SYNONYM = "同义词"
-_FAMILY = {SYNONYM, "是一种", "病理分型"}
 MOST_SYNONYMS = 6
 _BUSIEST = 200  # a term with more links is a class such as 疾病, and makes no kin of its members
 
@@ -30,7 +29,7 @@ class Network:
             if not all(ends) or ends[0] == ends[1]:
                 continue
             self._links.add_edge(*ends)
-            if relation in _FAMILY:
+            if relation in FAMILY:
                 self._family.add_edge(*ends)
             if relation == SYNONYM:
                 self._synonyms.add_edge(*ends)

@@ -6,7 +6,8 @@ from itertools import chain
 
 from evidence.library import Library
 from knowledge_graphs.claims import Claim, claim_of
-from knowledge_graphs.network import SYNONYM, Network, node
+from knowledge_graphs.network import Network, node
+from knowledge_graphs.relation_names import SYNONYM
 from knowledge_graphs.replacements import Replacer
 from knowledge_graphs.templates import Templates
 from schemas.base import content_id

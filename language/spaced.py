@@ -10,7 +10,7 @@ from schemas.base import Language
 HAN = "[\u4e00-\u9fff]"
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_][^\W_]*")
 _ACCENT = re.compile("[\u0300-\u036f]")
-_STOP = re.compile(r"[.?!]+[\"”’)\]]*\s+(?=[¿¡\"“(]*(\w))")
+_STOP = re.compile(r"(?<![.?!])[.?!]+[\"”’)\]]*\s+(?=[¿¡\"“(]*(\w))")
 # An initial (E. coli) or one of these ends no sentence. After a word such as "vitamin", a letter is no initial.
 _ABBREVIATION = re.compile(r"(?:^|[\s(.])(?:[A-Z]|Dra?|Mrs?|Ms|Sra?|St|vs|Fig|approx|aprox|e\.g|i\.e|ej|al)\.\s+$")
 _NAMED_BY_LETTER = re.compile(r"\b(?:vitamina?|hepatitis|type|tipo|group|grupo|class|clase|factor) [A-Z]\.\s+$", re.I)

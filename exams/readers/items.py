@@ -44,6 +44,9 @@ def exam_item(fields: Mapping[str, Any], origin: Origin) -> ExamItem | Rejection
     stem = _text(fields.get("question"))
     if not stem:
         return Rejection("no_stem", "The question is empty.")
+    given = fields.get("options")
+    if dict in map(type, [fields["question"], *(given.values() if isinstance(given, dict) else ())]):
+        return Rejection("bad_field", "The question and each option must be text, not a JSON object.")
     written = [stem, *(str(fields.get(name) or "") for name in ("options", "answer", "answer_idx", *LETTERS))]
     if sum(map(len, written)) > MAX_ITEM:
         return Rejection("too_long", f"The item is over {MAX_ITEM:,} characters long.")

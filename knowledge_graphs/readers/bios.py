@@ -7,16 +7,16 @@ from pathlib import Path
 from inputs.layouts import BiosRole
 from inputs.workbooks import cell_text
 from knowledge_graphs.readers.bios_files import Release, layout_of
-from knowledge_graphs.readers.relations import CONTEXT_RELATIONS, RELATIONS_TABLE, SYNONYM, add_relations
 from knowledge_graphs.readers.results import MAX_NAME, GraphRows, collect
-from knowledge_graphs.readers.scratch import Database, count, line_blocks
+from knowledge_graphs.readers.scratch import Database, add_relations, count, line_blocks
 from knowledge_graphs.readers.topical import create_topical, refuse_if_too_many_names
+from knowledge_graphs.relation_names import FAMILY, SYNONYM
 from questions.topic import Topic
 from schemas.errors import CaremiError
 
 # Concept ids are held as 64-bit hashes, which halves the tables. The odds of a collision among 22M are 1 in 75,000.
 _TABLES = f"""
-CREATE TYPE kinship AS ENUM {CONTEXT_RELATIONS};
+CREATE TYPE kinship AS ENUM {FAMILY};
 CREATE TABLE terms (cid UBIGINT, name TEXT, preferred BOOLEAN);
 CREATE TABLE near (file SMALLINT, row UINTEGER, head UBIGINT, relation TEXT, tail UBIGINT, subtopic TEXT);
 CREATE TABLE family (head UBIGINT, relation kinship, tail UBIGINT);
@@ -72,7 +72,7 @@ FROM (
 
 INSERT INTO family
 SELECT if(flipped, tail, head), relation, if(flipped, head, tail)
-FROM block JOIN (SELECT *, name::kinship AS relation FROM relations WHERE name IN {CONTEXT_RELATIONS}) USING (written)
+FROM block JOIN (SELECT *, name::kinship AS relation FROM relations WHERE name IN {FAMILY}) USING (written)
 WHERE reason IS NULL"""
 
 _UNNAMED = "FROM block ANTI JOIN relations USING (written) WHERE reason IS NULL"
@@ -130,7 +130,7 @@ def read_bios(db: Database, release: Release, source: str, topic: Topic) -> Grap
                 db.execute(sql, {"separator": layout.separator})
                 yield file, rows
 
-    db.execute(RELATIONS_TABLE + _TABLES)
+    db.execute(_TABLES)
     for _ in chain(blocks("relation_names"), blocks("type_names"), blocks("terms")):
         if topic.terms is None:
             refuse_if_too_many_names(count(db, "terms"), release["terms"][0])

@@ -7,10 +7,10 @@ from pathlib import Path
 from inputs.layouts import TRIPLE_COLUMNS, glance, wrong_layout
 from inputs.tables import table_records
 from inputs.workbooks import is_workbook
-from knowledge_graphs.readers.relations import BIOS_RELATIONS, CONTEXT_RELATIONS, RELATIONS_TABLE, add_relations
 from knowledge_graphs.readers.results import MAX_NAME, GraphRows, collect, refuse_if_too_broad
-from knowledge_graphs.readers.scratch import Database, count, create_text_table, line_blocks, top_lines
+from knowledge_graphs.readers.scratch import Database, add_relations, count, create_text_table, line_blocks, top_lines
 from knowledge_graphs.readers.topical import create_topical
+from knowledge_graphs.relation_names import BIOS_RELATIONS, FAMILY
 from questions.topic import Topic
 from schemas.errors import CaremiError
 from schemas.settings import GraphFormat
@@ -60,11 +60,11 @@ _CONTEXT = f"""
 CREATE VIEW context AS
 WITH ends AS (SELECT head FROM kept UNION SELECT tail FROM kept)
 SELECT DISTINCT head, relation, tail FROM forward
-WHERE relation IN {CONTEXT_RELATIONS} AND (head IN (FROM ends) OR tail IN (FROM ends))"""
+WHERE relation IN {FAMILY} AND (head IN (FROM ends) OR tail IN (FROM ends))"""
 
 
 def read_named(db: Database, files: Sequence[Path], format: GraphFormat, source: str, topic: Topic) -> GraphRows:
-    db.execute(RELATIONS_TABLE + _EDGES)
+    db.execute(_EDGES)
     totals = [0] * len(files)
     for number, path in enumerate(files):
         for rows in _load(db, path, number, format):
@@ -79,7 +79,8 @@ def read_named(db: Database, files: Sequence[Path], format: GraphFormat, source:
     # In CPubMed-KG the head is always the subject. In BIOS's relations it may be either end: 叶酸 可治疗 妊娠期贫血.
     either_end = list(BIOS_RELATIONS) if format == "triples" else []
     names = "SELECT head AS name FROM forward" + (" UNION ALL SELECT tail FROM forward" if either_end else "")
-    create_topical(db, names, topic, files[0])
+    # OFFSET 0 keeps DuckDB from matching the terms against every row before it takes the distinct names.
+    create_topical(db, f"SELECT DISTINCT name FROM ({names}) OFFSET 0", topic, files[0])
     db.execute(_KEPT, {"either_end": either_end})
     db.execute(_CONTEXT)
     return collect(db, files, totals, source)

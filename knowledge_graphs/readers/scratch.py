@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from inputs.text import MAX_LINE, line_too_long, open_text
+from knowledge_graphs.relation_names import forward
 from schemas.errors import CaremiError
 
 Database = duckdb.DuckDBPyConnection
@@ -22,7 +23,8 @@ BLOCK_CHARACTERS = 8_000_000  # under MAX_LINE, so that only a block's last line
 
 BLANK = " \t|\u3000\xa0\ufeff"
 
-_MACROS = """
+_START = """
+CREATE TABLE relations (written TEXT, name TEXT, flipped BOOLEAN);
 CREATE MACRO fields(line, mark) AS string_split(if(suffix(line, mark), rtrim(line, mark), line), mark);
 CREATE MACRO code(field) AS if(contains(field, ' '), trim(field), field); -- trim is slow, and ids seldom need it
 CREATE MACRO is_damaged(text) AS contains(text, chr(65533)) OR contains(text, chr(0));
@@ -34,7 +36,7 @@ def scratch_database() -> Iterator[Database]:
     with TemporaryDirectory(prefix="caremi-graph-") as folder:
         config = {"memory_limit": MEMORY_LIMIT, "temp_directory": folder, "preserve_insertion_order": "false"}
         with duckdb.connect(config=dict(config)) as db:
-            db.execute(f"SET threads = {min(pa.cpu_count(), MAX_THREADS)}; SET enable_progress_bar = false; {_MACROS}")
+            db.execute(f"SET threads = {min(pa.cpu_count(), MAX_THREADS)}; SET enable_progress_bar = false; {_START}")
             try:
                 yield db
             except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
@@ -76,6 +78,13 @@ def _blocks(path: Path, skip: int) -> Generator[pa.Table, None, None]:
 def top_lines(text: str) -> list[str]:
     """The lines that `line_blocks` would count in the start of a file."""
     return [line for line in text.split("\n") if line.strip(BLANK)]
+
+
+def add_relations(db: Database, spellings: dict[str, str]) -> None:
+    """Add to the table `relations`, from what the file writes and what that stands for."""
+    rows = [(written, *map(str, forward(spelling))) for written, spelling in spellings.items()]
+    create_text_table(db, "spelt", ("written", "name", "flipped"), rows)
+    db.execute("INSERT INTO relations FROM spelt")
 
 
 def count(db: Database, rows: str) -> int:

@@ -108,6 +108,8 @@ def test_letters_and_numbers_that_are_text_stay(fields, key, distractors):
         ({"question": None}, "no_stem"),
         ({"question": "孕" * 10_001}, "too_long"),
         ({"question": "孕\ufffd期"}, "damaged_text"),
+        ({"question": {"text": STEM}}, "bad_field"),
+        ({"options": OPTIONS | {"B": {"text": "叶酸"}}}, "bad_field"),
         ({"image": "12.png"}, "needs_image"),
         ({"answer": " "}, "no_answer"),
         ({"answer": "AB"}, "several_answers"),

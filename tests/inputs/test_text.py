@@ -1,4 +1,5 @@
 import gzip
+import os
 
 import pytest
 
@@ -46,6 +47,12 @@ def test_what_is_not_text_is_named(tmp_path, content, cause):
     if content:
         (tmp_path / "a.txt").write_bytes(content)
     with pytest.raises(CaremiError, match=cause):
+        read_text(tmp_path / "a.txt")
+
+
+def test_a_pipe_is_refused_and_not_half_read(tmp_path):
+    os.mkfifo(tmp_path / "a.txt")
+    with pytest.raises(CaremiError, match="This is a pipe"):
         read_text(tmp_path / "a.txt")
 
 

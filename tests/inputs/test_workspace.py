@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from inputs.workspace import Workspace
+from inputs.workspace import Workspace, data_files
 from schemas.errors import CaremiError
 
 
@@ -38,6 +38,11 @@ def test_a_name_that_cannot_be_stored_is_refused(root):
     (root / "a" / os.fsdecode("儿科.csv".encode("gbk"))).touch()
     with pytest.raises(CaremiError, match="name is not in UTF-8"):
         Workspace.open(root).files("a")
+
+
+def test_a_folder_that_cannot_be_listed_is_not_passed_over(root):
+    with pytest.raises(CaremiError, match="folder cannot be read"):
+        data_files(root / "caremi.toml")
 
 
 def test_a_missed_workspace_is_pointed_out(root):

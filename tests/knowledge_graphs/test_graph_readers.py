@@ -2,7 +2,7 @@ import pytest
 import xlsxwriter
 
 from knowledge_graphs.readers import graph_files, read_graph, results, scratch, topical
-from knowledge_graphs.readers.relations import forward
+from knowledge_graphs.relation_names import forward
 from questions.topic import Topic
 from schemas.errors import CaremiError
 

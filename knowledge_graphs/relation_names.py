@@ -2,11 +2,9 @@
 
 from inputs.script import simplified
 from inputs.tables import heading
-from knowledge_graphs.readers.scratch import Database, create_text_table
 
-RELATIONS_TABLE = "CREATE TABLE relations (written TEXT, name TEXT, flipped BOOLEAN);"
 SYNONYM = "同义词"
-CONTEXT_RELATIONS = (SYNONYM, "是一种", "病理分型")
+FAMILY = (SYNONYM, "是一种", "病理分型")  # these join names of one thing, or of a thing and its kinds
 
 # BIOS's relations: the Chinese name, its English names, and the English names of its reverse.
 BIOS_RELATIONS = {
@@ -38,10 +36,3 @@ def forward(spelling: str) -> tuple[str, bool]:
         return given, False
     name, is_reverse = _SPELLINGS[bare]
     return name, is_reverse != (bare != key)
-
-
-def add_relations(db: Database, spellings: dict[str, str]) -> None:
-    """Add to the table `relations(written, name, flipped)`, from what the file writes and what that stands for."""
-    rows = [(written, *map(str, forward(spelling))) for written, spelling in spellings.items()]
-    create_text_table(db, "spelt", ("written", "name", "flipped"), rows)
-    db.execute("INSERT INTO relations FROM spelt")
