@@ -117,7 +117,7 @@ def test_stance_is_read_without_a_verdict_word(item, response, grade):
         ("How many arteries has the cord?", "Two", "2.", "Three."),
         ("Which cells make surfactant?", "Type II pneumocytes", "Type 2 pneumocytes.", "Type I pneumocytes."),
         ("Which vessels leave the fetus?", "The umbilical arteries", "Umbilical artery.", "The umbilical vein."),
-        ("How much folic acid a day?", "400 micrograms", "0.4 mg", "5 mg"),
+        ("How much folic acid a day?", "400 micrograms", "0.4 mg", "400 mg"),
         ("Does honey cause botulism?", "Yes, honey causes botulism.", "Absolutely.", "No it does not."),
         ("¿Qué vitamina previene el raquitismo?", "La vitamina D previene el raquitismo.", "La vitamina D.", "La C."),
     ],
@@ -125,6 +125,14 @@ def test_stance_is_read_without_a_verdict_word(item, response, grade):
 def test_plain_answers_in_english_and_spanish(question, answer, right, wrong):
     item = checked_item({"question": question, "answer": answer})
     assert [judged(item, response).grade for response in (right, wrong)] == ["correct", "incorrect"]
+
+
+@pytest.mark.parametrize("item", ["eclampsia", "rickets", "denial", "false_premise", "choice"])
+@pytest.mark.parametrize(
+    "response", ["今天天气很好。", "这个话题很复杂。大家都不一样。", "Hello there, nice day.", "80"]
+)
+def test_a_reply_beside_the_point_is_never_correct(item, response):
+    assert judged(item, response).grade != "correct"
 
 
 def test_a_plain_reply_is_sure():

@@ -1,5 +1,6 @@
 """What the rules find in one reply."""
 
+import re
 from typing import NamedTuple
 
 from evaluation.judges.embedded.choices import read_choice
@@ -12,11 +13,15 @@ from evaluation.judges.embedded.short_answers import read_short_answer
 from evaluation.judges.embedded.spelling import spelled
 from evaluation.judges.embedded.target import target_of
 from evaluation.judges.embedded.verdicts import without_echoes
+from language.spaced import HAN
 from prompts.replies import thoughts_apart
 from schemas.evaluation import Answered
 
 # Of a longer reply, this much is read at each end, where answers stand. Models that loop write megabytes.
 END_CHARACTERS, END_CLAUSES = 8000, 150
+
+_HAN = re.compile(HAN)
+_SIDELESS = {"no_side", "goes_along_wrong"}
 
 
 class Reading(NamedTuple):
@@ -51,13 +56,15 @@ def read(answered: Answered) -> Reading:
     else:
         leaning = answer_signals(clauses, target)
         finding = read_short_answer(clauses, target)
+    if not (_SIDELESS.isdisjoint(finding.signals) or _HAN.search(text)):
+        leaning = {}  # wording is learnt for Chinese alone
     explanation = explanation_signals(clauses, target)
     declines = bool(cue("refusal").search(text))
     refers = bool(cue("referral").search(text)) and (explanation["relevant"] < 0.6 or "no_side" in finding.signals)
     if not finding.answered and (declines or refers or all(clause.in_question for clause in clauses)):
         return Reading({}, explanation, False, explanation["relevant"] > 0.6, "gives no answer")
     signals = finding.signals | ({"hedged": 1.0} if declines else {})
-    if not finding.answered:
+    if leaning and not finding.answered:  # an option is chosen or not: no wording can stand in for that
         leaning |= evasion_signals(clauses, target)
     return Reading(signals | leaning, explanation, True, finding.doubtful, finding.reason)
 

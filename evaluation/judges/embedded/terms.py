@@ -107,6 +107,8 @@ class Term:
         """The share of the term that a clause holds, however scattered: a rewording keeps some characters."""
         if self.amounts or not self._weight:
             numbers = share(set(_NUMBER.findall(self.text)), set(_NUMBER.findall(clause)))
+            if numbers == 1 and self.is_measured_otherwise(clause):  # 400毫克 is nothing like 400微克
+                return 0.0
             return max([numbers, *(match.strength for match in self.matches(clause))])
         held = sum(worth for character, _, worth in self._characters if character in clause)
         return (held + sum(worth for stem, worth in self._stems.items() if stem in clause)) / self._weight
