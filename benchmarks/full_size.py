@@ -7,6 +7,7 @@ Each has the textbooks as its corpus. Memory is the peak PSS of the command's pr
 """
 
 import argparse
+import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,12 +20,13 @@ SIZES = {"maternity": 170_000, "all": 170_000, "graph": 4_600_000}
 def graph_workspace(folder: Path, data: Path, rows: int) -> Path:
     (graph := folder / "graph").mkdir()
     generate("cpubmed", rows, graph)
+    shutil.copyfile(data / "graph/cmeie_as_cpubmed.txt", graph / "real.txt")  # no book supports a generated triple
     return workspace_of(folder, {"cpubmed": graph}, data / "textbooks", "maternity")
 
 
 def add_triples(graph: Path) -> None:
     with graph.open("a", encoding="utf-8") as file:
-        file.write("妊娠期高血压@@疾病\t临床表现\t头痛@@症状\n新生儿黄疸@@疾病\t临床表现\t巩膜黄染@@症状\n")
+        file.write("\n妊娠期高血压@@疾病\t临床表现\t头痛@@症状\n新生儿黄疸@@疾病\t临床表现\t巩膜黄染@@症状\n")
 
 
 def measure(case: str, data: Path, rows: int) -> dict[str, Cost]:
@@ -38,7 +40,7 @@ def measure(case: str, data: Path, rows: int) -> dict[str, Cost]:
         print(f"{case}, {rows:,} rows, {questions_in(folder):,} questions\n  build: {costs['build']}", flush=True)
         print(f"  refresh, nothing changed: {timed('refresh', '-w', folder)}", flush=True)
         if case == "graph":
-            add_triples(next((folder / "graph").iterdir()))
+            add_triples(folder / "graph/real.txt")
         else:
             change_answers(folder / "exam.jsonl", 0.01)
         costs["refresh"] = timed("refresh", "-w", folder)

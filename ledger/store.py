@@ -132,7 +132,7 @@ class Ledger:
     def _unusable(self, error: duckdb.Error) -> CaremiError:
         if "lock" in str(error).lower().split():
             return CaremiError("Another program has the ledger open.", "Close it there, and try again.", self.path)
-        remedy = "Check that the disk has room. If the file is damaged, restore it from a backup."
+        remedy = "Check its permissions and the room on its disk. If the file is damaged, restore it from a backup."
         return CaremiError(f"The ledger cannot be used: {error}", remedy, self.path)
 
 

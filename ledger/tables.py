@@ -1,4 +1,4 @@
-"""Bulk writes: rows go to DuckDB as JSON. Single rows are a thousand times slower, and Arrow would load pandas."""
+"""Bulk writes: columns go to DuckDB as JSON. Single rows are a thousand times slower, and Arrow would load pandas."""
 
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
@@ -8,18 +8,17 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 from pydantic_core import to_json
 
-_BATCH = 500  # DuckDB needs many times the size of the JSON to parse it
+_BATCH = 1000  # DuckDB needs many times the size of the JSON to parse it
 _SPAN_COLUMNS = ("digest", "since_run", "until_run")
 
 
 def append(db: DuckDBPyConnection, table: str, rows: Iterable[tuple[Any, ...]]) -> None:
     """`rows` are in the table's column order."""
-    remaining, stored = iter(rows), db.table(table)
-    types = dict(zip(stored.columns, map(str, stored.types), strict=True))
-    structure = to_json([types]).decode()
+    remaining = iter(rows)
+    columns = ", ".join(f"unnest(from_json_strict(?, '[\"{kind}\"]'))" for kind in db.table(table).types)
     while batch := list(islice(remaining, _BATCH)):
-        records = to_json([dict(zip(types, row, strict=True)) for row in batch]).decode()
-        db.execute(f"INSERT INTO {table} SELECT unnest(from_json_strict(?, '{structure}'), max_depth := 2)", [records])
+        values = [to_json(column).decode() for column in zip(*batch, strict=True)]
+        db.execute(f"INSERT INTO {table} SELECT {columns}", values)
 
 
 def make_current(db: DuckDBPyConnection, table: str, rows: Iterable[tuple[Any, ...]], run: int) -> bool:

@@ -1,6 +1,7 @@
 import os
 import signal
 import threading
+from datetime import datetime
 
 import duckdb
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from ledger import migrations
 from ledger.recording import record_run
 from ledger.store import Ledger
+from ledger.tables import append
 from schemas.errors import CaremiError
 
 
@@ -99,3 +101,11 @@ def test_a_stop_signal_during_a_query_stays_an_interrupt(ledger):
         stopped()
     signal.signal(signal.SIGUSR1, before)
     assert runs(ledger) == 1
+
+
+def test_appended_values_come_back_exactly(ledger):
+    rows = [(2**64 - 1, '"孕\\\n\x00', ["a", "'"], datetime(2026, 1, 2, 3, 4, 5, 6), 0.1), (1, None, [], None, None)]
+    with ledger.writing() as db:
+        db.execute("CREATE TABLE kinds (a UBIGINT, b TEXT, c TEXT[], d TIMESTAMP, e DOUBLE)")
+        append(db, "kinds", rows * 600)
+        assert db.execute("FROM kinds").fetchall() == rows * 600
