@@ -9,7 +9,7 @@ from pathlib import Path
 
 from inputs.layouts import EXAM_COLUMNS, Glance, SourceFormat, bios_role, glance
 from inputs.tables import heading
-from inputs.workspace import data_files
+from inputs.workspace import check_name, data_files
 from language.spaced import is_spaced, sentence_spans, spaced_language
 from schemas.errors import CaremiError
 from schemas.settings import Corpus, Source
@@ -21,7 +21,6 @@ _HAN = re.compile(r"[\u4e00-\u9fff]")
 _ESCAPED = re.compile(r"\\u([0-9a-fA-F]{4})")
 _NOTES = re.compile("readme|licen[cs]e|notice|changelog|citation|contributing", re.IGNORECASE)
 _UNFINISHED = (".crdownload", ".part", ".incomplete")
-_STRAY_BYTES = re.compile(r"[\udc80-\udcff]")
 _WIKIEXTRACTOR_FOLDER = re.compile("[A-Z]{2}")
 
 # MedQA's download holds the same material several times. A file is left out if its path has the first name, and
@@ -53,7 +52,7 @@ def discover(folder: Path) -> Found:
     glances: dict[Path, Glance] = {}
     for path in data_files(root):
         try:
-            _check_name(path)
+            _check_download(path)
             glances[path] = glance(path)
         except CaremiError as error:
             found.skipped.append((path, f"{error.cause} {error.remedy}"))
@@ -81,11 +80,10 @@ def discover(folder: Path) -> Found:
     return found
 
 
-def _check_name(path: Path) -> None:
+def _check_download(path: Path) -> None:
     if path.suffix in _UNFINISHED:
         raise CaremiError("This download is unfinished.", "Download it again.")
-    if _STRAY_BYTES.search(str(path)):
-        raise CaremiError("Its name is not in UTF-8.", "Rename it, or unpack its archive with `unzip -O GB18030`.")
+    check_name(path)
 
 
 def _lesser_copy(path: Path, root: Path) -> str | None:

@@ -6,15 +6,15 @@ from typing import Any
 import click
 
 import caremi
-from caremi.commands.common import PATH, counted, json_option, print_json, suggest, workspace_option
+from caremi.commands.common import counted, json_option, place, print_json, suggest, workspace_option
 from caremi.commands.inspecting import deciding_sentence, print_funnel
 
 
 @click.command()
-@click.argument("folder", metavar="DIR", type=PATH, required=False)
+@click.argument("folder", metavar="DIR", type=place, required=False)
 @workspace_option
 @click.option("--sample", is_flag=True, help="Start with the bundled, model-written sample.")
-@click.option("--from", "download", type=PATH, metavar="FOLDER", help="Find the source files in a download folder.")
+@click.option("--from", "download", type=place, metavar="FOLDER", help="Find the source files in a download folder.")
 def init(folder: Path | None, workspace: Path, sample: bool, download: Path | None) -> None:
     """Make a new workspace."""
     from caremi.scaffold import create_workspace

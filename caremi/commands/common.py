@@ -11,19 +11,17 @@ import click
 PLACES = "caremi.places"  # in the context's `meta`: every path that the command was given
 
 
-class _Place(click.ParamType):
-    name = "path"
+def place(given: str) -> Path:
+    try:
+        path = Path(given).expanduser()  # a shell leaves the tilde of --out=~/v1
+    except RuntimeError:
+        raise ValueError(f"{given} names no user's home folder. For your own, begin with ~/") from None
+    click.get_current_context().meta.setdefault(PLACES, []).append(path)
+    return path
 
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Path:
-        path = Path(value).expanduser()  # a shell leaves the tilde of --out=~/v1
-        if ctx:
-            ctx.meta.setdefault(PLACES, []).append(path)
-        return path
 
-
-PATH = _Place()
 workspace_option = click.option(
-    "-w", "--workspace", type=PATH, default=".", metavar="DIR", help="The workspace (default: the current folder)."
+    "-w", "--workspace", type=place, default=".", metavar="DIR", help="The workspace (default: the current folder)."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")
 always_json = click.option("--json", is_flag=True, hidden=True, expose_value=False)
@@ -34,8 +32,8 @@ def print_json(data: Any) -> None:
 
 
 def suggest(command: str, workspace: Path) -> None:
-    place = "" if workspace.resolve() == Path.cwd() else f" -w {shlex.quote(str(workspace))}"
-    click.echo(f"Next: caremi {command}{place}", err=True)
+    option = "" if workspace.resolve() == Path.cwd() else f" -w {shlex.quote(str(workspace))}"
+    click.echo(f"Next: caremi {command}{option}", err=True)
 
 
 def counted(counts: dict[str, int]) -> str:

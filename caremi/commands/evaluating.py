@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import caremi
-from caremi.commands.common import PATH, always_json, counted, json_option, print_json, suggest, workspace_option
+from caremi.commands.common import always_json, counted, json_option, place, print_json, suggest, workspace_option
 
 _DROPS_SHOWN = 10
 _FACETS_SHOWN = ("language", "profession", "year", "level_1")  # besides kind; JSON and the report have them all
@@ -29,7 +29,7 @@ judge_option = click.option("--judge", metavar="NAME", help="The judge (default:
 @click.option("--model", "models", metavar="NAME", multiple=True, required=True, help="Repeat it to compare models.")
 @benchmark_option
 @mode_option
-@click.option("--answers", type=PATH, metavar="FILE", help="Score these answers; --model is then only a label.")
+@click.option("--answers", type=place, metavar="FILE", help="Score these answers; --model is then only a label.")
 @judge_option
 @limit_option
 @json_option
@@ -111,7 +111,7 @@ def questions(workspace: Path, **choices: Any) -> None:
 
 
 @click.command()
-@click.argument("file", type=PATH)
+@click.argument("file", type=place)
 @workspace_option
 @judge_option
 @always_json

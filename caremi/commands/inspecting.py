@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import caremi
-from caremi.commands.common import PATH, always_json, counted, json_option, print_json, workspace_option
+from caremi.commands.common import always_json, counted, json_option, place, print_json, workspace_option
 
 
 @click.command()
@@ -57,10 +57,10 @@ def why(target: str, workspace: Path, as_json: bool) -> None:
 
 
 def _ending(row: dict[str, Any]) -> str:
-    place = f"{row['file']}:{row['row']}" if row["row"] else f"{row['file']}, counted in bulk: {row['rows']:,} rows"
+    origin = f"{row['file']}:{row['row']}" if row["row"] else f"{row['file']}, counted in bulk: {row['rows']:,} rows"
     if not row["stage"]:
-        return f"{place} ({row['source']}) gave fact {row['fact_id']}."
-    return f"{place} ({row['source']}) dropped at {row['stage']}: {row['reason']}. {row['detail']}".rstrip()
+        return f"{origin} ({row['source']}) gave fact {row['fact_id']}."
+    return f"{origin} ({row['source']}) dropped at {row['stage']}: {row['reason']}. {row['detail']}".rstrip()
 
 
 def deciding_sentence(passage: dict[str, Any]) -> str:
@@ -94,7 +94,7 @@ def _print_story(fact: dict[str, Any]) -> None:
 @click.command()
 @workspace_option
 @click.option(
-    "-o", "--out", type=PATH, metavar="FILE", help="Where to write it (default: report.html in the workspace)."
+    "-o", "--out", type=place, metavar="FILE", help="Where to write it (default: report.html in the workspace)."
 )
 def report(workspace: Path, out: Path | None) -> None:
     """Write the report as one HTML page."""

@@ -7,12 +7,12 @@ from typing import Any
 import click
 
 import caremi
-from caremi.commands.common import PATH, counted, json_option, print_json, workspace_option
+from caremi.commands.common import counted, json_option, place, print_json, workspace_option
 
 
 @click.command()
 @workspace_option
-@click.option("-o", "--out", type=PATH, metavar="DIR", required=True, help="The release folder: new, or empty.")
+@click.option("-o", "--out", type=place, metavar="DIR", required=True, help="The release folder: new, or empty.")
 @click.option("--unreviewed", is_flag=True, help="Write a draft that also holds undecided facts.")
 @click.option("--version", metavar="V", help="Its version (default: the next number).")
 @click.option("--private-share", type=float, metavar="X", help="The share of facts to keep back, in DIR-private.")
@@ -43,8 +43,8 @@ def release(
 
 
 @click.command()
-@click.argument("old", metavar="A", type=PATH)
-@click.argument("new", metavar="B", type=PATH)
+@click.argument("old", metavar="A", type=place)
+@click.argument("new", metavar="B", type=place)
 @click.option("-w", "--workspace", hidden=True, expose_value=False)
 @json_option
 def diff(old: Path, new: Path, as_json: bool) -> None:

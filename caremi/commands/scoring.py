@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import caremi
-from caremi.commands.common import PATH, counted, json_option, print_json, shown, suggest, workspace_option
+from caremi.commands.common import counted, json_option, place, print_json, shown, suggest, workspace_option
 from caremi.commands.evaluating import benchmark_option, judge_option
 from caremi.commands.reviewing import name_option, print_account
 
@@ -92,7 +92,7 @@ def compare(workspace: Path, judge: str | None, as_json: bool) -> None:
 
 @scores.command()
 @workspace_option
-@click.option("--out", type=PATH, required=True, metavar="DIR", help="A new folder.")
+@click.option("--out", type=place, required=True, metavar="DIR", help="A new folder.")
 @benchmark_option
 @click.option("--synthetic", type=_COUNT, default=50, metavar="N", help="Rows made from N questions (default: 50).")
 @json_option

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import caremi
-from caremi.commands.common import PATH, counted, json_option, print_json, shown, suggest, workspace_option
+from caremi.commands.common import counted, json_option, place, print_json, shown, suggest, workspace_option
 from caremi.commands.reviewing import adjudicator_option, name_option, print_account
 
 
@@ -16,7 +16,7 @@ def triage() -> None:
 
 
 @triage.command()
-@click.argument("file", type=PATH, required=False)
+@click.argument("file", type=place, required=False)
 @workspace_option
 @click.option("--replace", is_flag=True, help="Withdraw earlier cases that are not in FILE.")
 @json_option
@@ -52,7 +52,7 @@ def pull(workspace: Path, as_json: bool) -> None:
 
 @triage.command()
 @workspace_option
-@click.option("--out", type=PATH, required=True, metavar="DIR", help="A new folder.")
+@click.option("--out", type=place, required=True, metavar="DIR", help="A new folder.")
 @json_option
 def release(workspace: Path, out: Path, as_json: bool) -> None:
     """Write the settled prefixes, with a card."""

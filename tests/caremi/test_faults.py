@@ -106,3 +106,7 @@ def test_chinese_names_are_read_in_an_ascii_locale(tmp_path):
     done = subprocess.run([CAREMI, "init", "--from", "下载"], cwd=tmp_path, env=env, capture_output=True, check=True)
     assert "题库.csv" in done.stdout.decode()
     assert json.dumps("下载/题库.csv", ensure_ascii=False) in (tmp_path / "caremi.toml").read_text("utf-8")
+
+
+def test_a_tilde_without_its_slash(run):
+    assert "begin with ~/" in run("funnel", "-w", "~no-such-user", fails=True).stderr
