@@ -7,13 +7,16 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from math import ceil
 from pathlib import Path
 from typing import NamedTuple
+
+PAGE = 4096  # bytes
 
 
 class Write(NamedTuple):
     at: float
-    grown: int  # bytes more in use than at the start
+    grown: int  # bytes that the workspace has gained since the start
     largest: int  # size of the largest file that changed
 
 
@@ -28,12 +31,13 @@ class Disk:
 
     def writes(self, process: subprocess.Popen) -> Iterator[Write]:
         """Each change to the workspace that is seen while the process runs."""
-        began, last, used = time.perf_counter(), self._files(), shutil.disk_usage(self.root).used
+        began, last = time.perf_counter(), self._files()
+        used = _used(last)
         while True:
             has_ended = process.poll() is not None
             if (now := self._files()) != last:
                 largest = max((size for _, size, _ in now - last), default=0)
-                yield Write(time.perf_counter(), max(shutil.disk_usage(self.root).used - used, 0), largest)
+                yield Write(time.perf_counter(), max(_used(now) - used, 0), largest)
                 last = now
             if has_ended:
                 return
@@ -63,6 +67,10 @@ class Disk:
                     status = path.stat()
                     found.add((path, status.st_size, status.st_mtime_ns))
         return found
+
+
+def _used(files: set[tuple[Path, int, int]]) -> int:
+    return sum(ceil(size / PAGE) * PAGE for _, size, _ in files)
 
 
 @contextmanager

@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from disks import Disk, Write, small_disk
+from disks import PAGE, Disk, Write, small_disk
 from label_studio import Person, annotate, running_label_studio, sign_up, tasks_of
 from scripted_model import scripted_model
 from workspaces import CAREMI
@@ -28,7 +28,6 @@ from ledger.store import Ledger, is_built
 
 WHOLE_OR_ABSENT = ("out", "out-private", "report.html", "caremi.toml")
 CAUSE_AND_REMEDY = r"(?m)^Error: .+\n.*\b(space|room|file size)\b"
-PAGE = 4096  # bytes
 LONGEST_RUN = 300  # seconds; past this, a command hangs
 
 
