@@ -98,7 +98,10 @@ def _print_story(fact: dict[str, Any]) -> None:
 )
 def report(workspace: Path, out: Path | None) -> None:
     """Write the report as one HTML page."""
-    click.echo(f"Report: {caremi.report(workspace, out=out)}")
+    from flows.engine import collector_paused
+
+    with collector_paused():
+        click.echo(f"Report: {caremi.report(workspace, out=out)}")
 
 
 COMMANDS = (candidates, funnel, why, report)
