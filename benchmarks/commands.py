@@ -74,9 +74,8 @@ def main(data: Path, rows: int) -> None:
         print(f"init --sample: {timed('init', sample, '--sample')}\n", flush=True)
         folders = (sample, exam_workspace(Path(scratch) / "large", data, rows, "all"))
         small, large = map(costs_in, folders)
-        print(
-            "| Command | Sample, {:,} questions | {:,} questions |\n|---|---|---|".format(*map(questions_in, folders))
-        )
+        few, many = map(questions_in, folders)
+        print(f"| Command | Sample, {few:,} questions | {many:,} questions |\n|---|---|---|")
         for name in small:
             print(f"| {name} | {small[name]} | {large[name]} |")
 

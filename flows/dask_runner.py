@@ -47,7 +47,7 @@ class DaskRunner(TaskRunner):
                 future = self.cluster.tasks.submit(task, {"shard": shard})
             return partial(self._result, future, future.wrapped_future)
 
-        return partial(Context().run, submit)
+        return lambda shard: Context().run(submit, shard)
 
     def _as_call(self, name: str) -> Send:
         """Workers need no Prefect server: each shard's task stays in this process, and waits for it."""

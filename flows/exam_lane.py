@@ -1,7 +1,9 @@
 """From exam files to results. Only rows whose content is new are worked on."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import cast
 
@@ -80,12 +82,9 @@ def _subtopics(topic: TopicSetting, items: Sequence[ExamItem]) -> list[str | Rej
 
 def _distinct_names(paths: list[Path]) -> dict[Path, str]:
     """MedQA has a dev.jsonl in several folders: such files are named with as many folders as tell them apart."""
-
-    def name(path: Path) -> str:
-        endings = (path.parts[-depth:] for depth in range(1, len(path.parts) + 1))
-        return "/".join(next(end for end in endings if sum(other.parts[-len(end) :] == end for other in paths) == 1))
-
-    return {path: name(path) for path in paths}
+    endings = {path: [path.parts[-depth:] for depth in range(1, len(path.parts) + 1)] for path in paths}
+    files_with = Counter(chain.from_iterable(endings.values()))
+    return {path: "/".join(next(end for end in ends if files_with[end] == 1)) for path, ends in endings.items()}
 
 
 def _read(source: Source, path: Path, name: str) -> Sifted[ExamItem]:

@@ -3,12 +3,14 @@
 import gc
 import os
 import signal
+import sys
 import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import contextmanager
+from importlib import import_module
 from multiprocessing import resource_tracker
 from typing import Any
 
@@ -40,7 +42,8 @@ def worker_processes() -> Iterator[Executor]:
     """They start on first use. Unlike Python's own, loky's need no main guard in a user's script."""
     warnings.filterwarnings("ignore", "A worker stopped while some jobs", module="loky")  # it idled, and is replaced
     count = min(loky.cpu_count(), MOST_WORKERS)
-    workers = _Workers(count, timeout=_IDLE_SECONDS, initializer=_begin, initargs=(os.getpid(),), env=_ENVIRONMENT)
+    pool = loky.ProcessPoolExecutor if sys.platform == "win32" else _Workers
+    workers = pool(count, timeout=_IDLE_SECONDS, initializer=_begin, initargs=(os.getpid(),), env=_ENVIRONMENT)
     thresholds = gc.get_threshold()
     collect_seldom()
     try:
@@ -61,5 +64,7 @@ def _begin(command: int) -> None:
             time.sleep(0.2)
         os._exit(1)
 
-    threading.Thread(target=end_with_command, daemon=True).start()
+    if sys.platform != "win32":  # there, an orphan ends once it is idle
+        threading.Thread(target=end_with_command, daemon=True).start()
     collect_seldom()
+    import_module("flows.finishing")  # now, while the command is still loading Prefect

@@ -8,7 +8,6 @@ from duckdb import DuckDBPyConnection
 from ledger.candidates import among
 from ledger.store import Row
 from ledger.tables import append, current_rows, make_current
-from schemas.facts import Fact
 from schemas.review import Response, Sheet, Task
 
 
@@ -16,21 +15,8 @@ def workspace_id(db: DuckDBPyConnection) -> str:
     return str(db.execute("SELECT id FROM workspace").fetchall()[0][0])
 
 
-def present_facts(db: DuckDBPyConnection, ids: Collection[str]) -> list[tuple[Fact, str]]:
-    """Each with the digest of its claim. Facts that are held back are among them; retired ones are not."""
-    chosen, parameters = among("id", ids)
-    rows = db.execute(f"SELECT body, claim FROM facts WHERE until_run IS NULL AND {chosen} ORDER BY id", parameters)
-    return [(Fact.model_validate_json(body), claim) for body, claim in rows.fetchall()]
-
-
 def sheet_ids(db: DuckDBPyConnection) -> set[str]:
     return {sheet_id for (sheet_id,) in db.execute("SELECT id FROM sheets").fetchall()}
-
-
-def sheets(db: DuckDBPyConnection, column: str, wanted: Collection[str]) -> list[Sheet]:
-    chosen, parameters = among(column, wanted)
-    bodies = db.execute(f"SELECT body FROM sheets WHERE {chosen}", parameters).fetchall()
-    return [Sheet.model_validate_json(body) for (body,) in bodies]
 
 
 def sheet_data(db: DuckDBPyConnection, ids: Collection[str]) -> dict[str, Row]:

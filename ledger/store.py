@@ -1,10 +1,10 @@
 """Access to the ledger file. DuckDB allows many readers or one writer, so connections are brief and take turns."""
 
-import fcntl
 import os
 import shutil
+import sys
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -77,8 +77,7 @@ class Ledger:
             try:
                 draft.parent.mkdir()
                 if place.exists():
-                    self._absorb_log()
-                    shutil.copy(place, draft)
+                    self._copy(place, draft)
                 with duckdb.connect(draft, config=_OFFLINE) as db:
                     with self._transaction(db):
                         yield db
@@ -95,7 +94,7 @@ class Ledger:
                 self._open_if_current(stack)
 
     def _open_if_current(self, stack: ExitStack) -> DuckDBPyConnection | None:
-        stack.enter_context(self._lock("ledger", fcntl.LOCK_SH))
+        stack.enter_context(self._lock("ledger", shared=True))
         db = stack.enter_context(duckdb.connect(self.path, read_only=True, config=_OFFLINE))
         return db if stored_version(db, self.path) == len(STEPS) else None
 
@@ -106,20 +105,23 @@ class Ledger:
         yield
         db.commit()
 
-    def _absorb_log(self) -> None:
-        """A killed writer's last transaction may be in DuckDB's log, beside the file."""
-        if Path(f"{self.path.resolve()}.wal").exists():
-            with self._lock("ledger"), duckdb.connect(self.path, config=_OFFLINE) as db:
+    def _copy(self, place: Path, draft: Path) -> None:
+        if Path(f"{place}.wal").exists():  # a killed writer's last transaction may be in it
+            with self._lock("ledger"), duckdb.connect(place, config=_OFFLINE) as db:
                 db.execute("CHECKPOINT")
+        shutil.copy(place, draft)
+        if (group := place.stat().st_gid) != draft.stat().st_gid:  # as in a workspace that a team shares
+            with suppress(PermissionError):
+                shutil.chown(draft, group=group)
 
     @contextmanager
-    def _lock(self, name: str, mode: int = fcntl.LOCK_EX) -> Iterator[None]:
+    def _lock(self, name: str, *, shared: bool = False) -> Iterator[None]:
         """DuckDB is only used under a lock, so its faults are translated here."""
         with ExitStack() as stack:
             # A backup or a colleague's workspace can be read without leave to write there.
-            if mode == fcntl.LOCK_EX or os.access(self.path.parent, os.W_OK):
+            if not shared or os.access(self.path.parent, os.W_OK):
                 self._locks.mkdir(parents=True, exist_ok=True)
-                fcntl.flock(stack.enter_context((self._locks / f"{name}.lock").open("a+")), mode)
+                stack.enter_context(_locked(self._locks / f"{name}.lock", shared))
             try:
                 with interruptible():
                     yield
@@ -134,6 +136,21 @@ class Ledger:
             return CaremiError("Another program has the ledger open.", "Close it there, and try again.", self.path)
         remedy = "Check its permissions and the room on its disk. If the file is damaged, restore it from a backup."
         return CaremiError(f"The ledger cannot be used: {error}", remedy, self.path)
+
+
+@contextmanager
+def _locked(path: Path, shared: bool) -> Iterator[None]:
+    if sys.platform == "win32":  # where readers take turns too
+        from filelock import FileLock
+
+        with FileLock(path):
+            yield
+    else:
+        import fcntl
+
+        with path.open("a+") as file:
+            fcntl.flock(file, fcntl.LOCK_SH if shared else fcntl.LOCK_EX)
+            yield
 
 
 def is_built(db: DuckDBPyConnection) -> bool:

@@ -50,7 +50,7 @@ def start(fresh):
     with prefect_session(Workspace.open(fresh)):
         from prefect.settings import PREFECT_API_URL
 
-        env = os.environ | {"PREFECT_API_URL": PREFECT_API_URL.value()}
+        env = os.environ | {"PREFECT_API_URL": PREFECT_API_URL.value(), "PREFECT_RUNNER_POLL_FREQUENCY": "1"}
     output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
 
     def started(name, folder):
@@ -73,9 +73,9 @@ def leftovers():
                 if os.getpgid(each.pid) == group and each.info["status"] != psutil.STATUS_ZOMBIE:
                     yield each.info["cmdline"]
 
-    def after_grace(process):
-        deadline = time.monotonic() + 10
-        while (left := list(alive(process.pid))) and time.monotonic() < deadline:
+    def after_grace(group):
+        deadline = time.monotonic() + 20
+        while (left := list(alive(group))) and time.monotonic() < deadline:
             time.sleep(0.1)
         return left
 

@@ -180,9 +180,9 @@ def test_ctrl_c_takes_its_shards_off_the_cluster(fresh, scheduler, tmp_path, sta
         client.wait_for_workers(1, timeout=180)
         process = start("build", name_scheduler(fresh, scheduler))
         until(lambda: shards(only))
-        os.killpg(process.pid, signal.SIGINT)
+        process.send_signal(signal.SIGINT)
         printed = process.communicate(timeout=60)[0]
-        assert (process.returncode, "Traceback" in printed, leftovers(process)) == (130, False, [])
+        assert (process.returncode, "Traceback" in printed, leftovers(process.pid)) == (130, False, [])
         until(lambda: not any(client.processing().values()))
 
 

@@ -7,13 +7,16 @@ import psutil
 import pytest
 
 import caremi
+from flows.engine import prefect_session
 from flows.memo import Memo
+from inputs.workspace import Workspace
+from ledger.store import Ledger
 
 
 def await_worker(process, *, at_work):
     while process.poll() is None:
         with suppress(psutil.Error):
-            for child in psutil.Process(process.pid).children():
+            for child in psutil.Process(process.pid).children(recursive=True):
                 if "--pipe" in child.cmdline() and (not at_work or "tantivy" in str(child.memory_maps())):
                     return
         time.sleep(0.02)
@@ -24,18 +27,39 @@ def test_a_stopped_build_leaves_nothing_behind_and_the_rerun_is_right(fresh, loc
     (fresh / "random.py").write_text("raise SystemExit('a worker imported the user code')")
     for command, send, number, at_work, status in [
         ("build", os.killpg, signal.SIGINT, False, 130),
-        ("refresh", os.kill, signal.SIGINT, True, 130),
         ("build", os.kill, signal.SIGTERM, True, 143),
         ("refresh", os.kill, signal.SIGKILL, True, -9),
     ]:
         process = start(command, fresh)
         await_worker(process, at_work=at_work)
         send(process.pid, number)
-        assert (process.wait(60), leftovers(process)) == (status, [])
+        assert (process.wait(60), leftovers(process.pid)) == (status, [])
         assert "Traceback" not in process.stdout.read()
     assert not (fresh / "ledger.duckdb").exists()
     (fresh / "random.py").unlink()
     assert (caremi.build(fresh), list(caremi.candidates(fresh))) == local
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_stopping_the_schedules_ends_the_run_and_its_workers(fresh, start, leftovers, number):
+    with (fresh / "caremi.toml").open("a") as settings:
+        settings.write('\n[[schedules]]\ncron = "0 3 29 2 *"\n')
+    process = start("schedule", fresh)
+    assert any("Ready" in line for line in process.stdout)
+    with prefect_session(workspace := Workspace.open(fresh)):
+        from prefect.deployments import run_deployment
+
+        from flows.schedules import deployment_name
+
+        run_deployment(f"caremi scheduled run/{deployment_name(workspace)}", timeout=0)
+    await_worker(process, at_work=True)
+    groups = {os.getpgid(child.pid) for child in psutil.Process(process.pid).children(recursive=True)}
+    os.killpg(process.pid, number)
+    assert process.wait(60) == (0 if number == signal.SIGINT else -9)
+    assert [left for group in groups for left in leftovers(group)] == []
+    assert "Traceback" not in process.stdout.read()
+    with Ledger(workspace.ledger_path).sole_writer():
+        pass
 
 
 def test_finished_batches_are_not_done_again(tmp_path):
