@@ -4,7 +4,7 @@
     python benchmarks/graph_reading.py bios 10000000 100000000
 
 Sizes are relation rows. BIOS gets 0.46 terms for each, as its third release has. Every size is read in a fresh process,
-and the files (7 GB for the whole of BIOS) are deleted afterwards.
+and the files (8 GB for the whole of BIOS) are deleted afterwards.
 """
 
 import argparse
@@ -20,6 +20,7 @@ import duckdb
 
 from knowledge_graphs.readers import read_graph
 from questions.topic import Topic
+from schemas.errors import CaremiError
 
 # One concept in `share` is on the topic. One line in 10,000 is broken.
 NAMES = """
@@ -64,7 +65,10 @@ def generate(format: str, rows: int, folder: Path) -> None:
 
 def measure(format: str, folder: Path, topic: str) -> tuple[float, float, float, int, int]:
     start, cpu = time.perf_counter(), time.process_time()
-    graph = read_graph(sorted(folder.iterdir()), format, format, Topic.load(topic))
+    try:
+        graph = read_graph(sorted(folder.iterdir()), format, format, Topic.load(topic))
+    except CaremiError as error:
+        sys.exit(f"Refused after {time.perf_counter() - start:.1f} s ({time.process_time() - cpu:.1f} of CPU): {error}")
     seconds, cpu = time.perf_counter() - start, time.process_time() - cpu
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10))
     return seconds, cpu, peak, len(graph.triples), sum(drop.rows for drop in graph.unreadable + graph.off_topic)

@@ -50,11 +50,11 @@ SELECT file, row, name AS relation, if(flipped, tail, head) AS head, if(flipped,
     if(flipped, tail_type, head_type) AS head_type, if(flipped, head_type, tail_type) AS tail_type
 FROM edges JOIN relations ON relation = written WHERE reason IS NULL"""
 
-_KEPT = """
-CREATE TABLE kept AS
-SELECT forward.*, coalesce(h.subtopic, t.subtopic) AS subtopic
-FROM forward LEFT JOIN topical h ON head = h.name LEFT JOIN topical t ON tail = t.name
-WHERE h.name NOT NULL OR (t.name NOT NULL AND list_contains($either_end, relation))"""
+_KEPT = "CREATE TABLE kept AS SELECT forward.*, subtopic FROM forward JOIN topical ON head = name"
+_KEPT_BY_TAIL = f"""
+INSERT INTO kept
+SELECT forward.*, subtopic FROM forward JOIN topical ON tail = name
+WHERE relation IN {tuple(BIOS_RELATIONS)} AND head NOT IN (SELECT name FROM topical)"""
 
 _CONTEXT = f"""
 CREATE VIEW context AS
@@ -77,11 +77,13 @@ def read_named(db: Database, files: Sequence[Path], format: GraphFormat, source:
     add_relations(db, {relation: relation for (relation,) in written})
     db.execute(_FORWARD)
     # In CPubMed-KG the head is always the subject. In BIOS's relations it may be either end: 叶酸 可治疗 妊娠期贫血.
-    either_end = list(BIOS_RELATIONS) if format == "triples" else []
+    either_end = format == "triples"
     names = "SELECT head AS name FROM forward" + (" UNION ALL SELECT tail FROM forward" if either_end else "")
     # OFFSET 0 keeps DuckDB from matching the terms against every row before it takes the distinct names.
     create_topical(db, f"SELECT DISTINCT name FROM ({names}) OFFSET 0", topic, files[0])
-    db.execute(_KEPT, {"either_end": either_end})
+    db.execute(_KEPT)
+    if either_end:
+        db.execute(_KEPT_BY_TAIL)
     db.execute(_CONTEXT)
     return collect(db, files, totals, source)
 
