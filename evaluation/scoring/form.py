@@ -2,8 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
-
+from expert_review.form.display import form_templates
 from expert_review.form.reading import form_values
 from expert_review.form.wording import GOLDS
 from expert_review.queues.named import NamedQueue
@@ -47,9 +46,7 @@ SCALES = {
     ),
 }
 
-_folders = ChoiceLoader([PackageLoader("evaluation.scoring"), PackageLoader("expert_review.form")])
-_templates = Environment(loader=_folders, autoescape=True, undefined=StrictUndefined)
-_templates.globals.update(SCALES=SCALES, GOLDS=GOLDS)
+_templates = form_templates("evaluation.scoring", SCALES=SCALES, GOLDS=GOLDS)
 
 
 class Marks(Record):

@@ -2,19 +2,16 @@
 
 from typing import Any
 
-from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
-
 from evaluation.triage.labels import LABELS
 from evaluation.triage.prefixes import Prefix
+from expert_review.form.display import form_templates
 from expert_review.form.reading import form_values
 from expert_review.queues.named import NamedQueue
 from ledger.store import Row
 from schemas.review import Annotation
 from schemas.steps import Rejection
 
-_folders = ChoiceLoader([PackageLoader("evaluation.triage"), PackageLoader("expert_review.form")])
-_templates = Environment(loader=_folders, autoescape=True, undefined=StrictUndefined)
-_templates.globals.update(LABELS=LABELS)
+_templates = form_templates("evaluation.triage", LABELS=LABELS)
 
 
 class Labelled(Annotation[str]):

@@ -10,7 +10,7 @@ import caremi
 from benchmarks.label_studio import tasks_of
 from ledger.store import Ledger
 
-HOSTILE = "是的。<img src=x onerror=alert(1)> $reference $answer {{ 7*7 }} \"'&amp;\n第二行"
+HOSTILE = "是的。<img src=x onerror=alert(1)> =1+1 $reference $answer {{ 7*7 }} \"'&amp;\n第二行"
 
 
 def form(correctness, interpretability):

@@ -10,7 +10,7 @@ import caremi
 from benchmarks.label_studio import tasks_of
 
 CASES = {"ends-badly": ["宝宝咳嗽。", "嘴唇发紫。"], "swim": ["孕期能游泳吗？"]}
-MARKUP = "宝宝咳嗽两天了。<img src=x onerror=alert(1)> $turns {{ 7*7 }} \"'&amp;\n夜里咳得更厉害，要不要去医院？"
+MARKUP = "=1+1 宝宝咳嗽两天了。<img src=x onerror=alert(1)> $turns {{ 7*7 }} \"'&amp;\n夜里咳得更厉害，要不要去医院？"
 
 
 class Triage:

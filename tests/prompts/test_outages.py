@@ -152,7 +152,7 @@ def test_ctrl_c_waits_for_no_call_and_keeps_the_replies(outage, undisturbed, run
             time.sleep(0.02)
         process.send_signal(signal.SIGINT)
         printed, told = process.communicate(timeout=50)  # the calls hang for longer
-    assert (process.returncode != 0, printed, "Traceback" in told) == (True, "", False)
+    assert (process.returncode != 0, printed, "Traceback" in told) == (True, "", False), told
     outage.restore()
     assert result_of(command, run(*COMMANDS[command]).stdout) == undisturbed(command)
     assert outage.paid_twice() == []

@@ -11,7 +11,7 @@
         </Choices>
       </View>
       {% endfor %}
-      <View className="cm-hint"><Header value="两项各选一个，Ctrl+Enter 提交；评分指南见右上角 Instructions"/></View>
+      <View className="cm-hint"><Header value="两项各选一个，Ctrl+Enter 提交；评分指南在右上角"/></View>
     </View>
   </View>
   <View className="cm-evidence"><HyperText name="reference" value="$reference" inline="true" selectionEnabled="false"/></View>

@@ -8,6 +8,6 @@
     <Choices name="action" toName="turns" choice="single-radio" required="true" requiredMessage="请选择一项。">
       {% for label in LABELS %}<Choice value="{{ label.chinese }}：{{ label.meaning }}" alias="{{ label.code }}" hotkey="{{ loop.index }}"/>{% endfor %}
     </Choices>
-    <View className="cm-hint"><Header value="按 1 至 4 选择，Ctrl+Enter 提交；标注指南见右上角 Instructions"/></View>
+    <View className="cm-hint"><Header value="按 1 至 4 选择，Ctrl+Enter 提交；标注指南在右上角"/></View>
   </View>
 </View>
