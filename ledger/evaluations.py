@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import cache
 
 from duckdb import DuckDBPyConnection
 
@@ -35,8 +36,17 @@ def current_evaluations(
     query = """
         SELECT id, benchmark, format, mode, judge, model, notices, dropped FROM current_evaluations ORDER BY id DESC
     """
+    item_of = cache(Item.model_validate_json)  # models on one board share their questions
+
+    def answers(number: int) -> list[Answer]:
+        rows = db.execute("SELECT item, said, judgement FROM answers WHERE evaluation = ? ORDER BY item_id", [number])
+        return [
+            Answer(item_of(item), Said.model_validate_json(said), Judgement.model_validate_json(judgement))
+            for item, said, judgement in rows.fetchall()
+        ]
+
     return [
-        Evaluation(benchmark, format_, mode, judge, model, tuple(notices), _drops(dropped), _answers(db, number))
+        Evaluation(benchmark, format_, mode, judge, model, tuple(notices), _drops(dropped), answers(number))
         for number, benchmark, format_, mode, judge, model, notices, dropped in db.execute(query).fetchall()
         if wanted(format_, model)
     ]
@@ -45,14 +55,6 @@ def current_evaluations(
 def _row(answer: Answer) -> tuple[str, ...]:
     item = answer.item
     return (answer.id, item.id, item.group, answer.judgement.grade, *(part.model_dump_json() for part in answer))
-
-
-def _answers(db: DuckDBPyConnection, number: int) -> list[Answer]:
-    query = "SELECT item, said, judgement FROM answers WHERE evaluation = ? ORDER BY item_id"
-    return [
-        Answer(Item.model_validate_json(item), Said.model_validate_json(said), Judgement.model_validate_json(judgement))
-        for item, said, judgement in db.execute(query, [number]).fetchall()
-    ]
 
 
 def _drops(stored: str) -> tuple[Drop, ...]:

@@ -61,7 +61,7 @@ class Ledger:
         with (
             self._lock("transaction"),
             self._lock("ledger"),
-            duckdb.connect(self.path, config=_OFFLINE) as db,
+            _connect(self.path) as db,
             self._transaction(db),
         ):
             yield db
@@ -78,7 +78,7 @@ class Ledger:
                 draft.parent.mkdir()
                 if place.exists():
                     self._copy(place, draft)
-                with duckdb.connect(draft, config=_OFFLINE) as db:
+                with _connect(draft) as db:
                     with self._transaction(db):
                         yield db
                     db.execute("CHECKPOINT")  # closing would hide a failure to empty the log
@@ -95,7 +95,7 @@ class Ledger:
 
     def _open_if_current(self, stack: ExitStack) -> DuckDBPyConnection | None:
         stack.enter_context(self._lock("ledger", shared=True))
-        db = stack.enter_context(duckdb.connect(self.path, read_only=True, config=_OFFLINE))
+        db = stack.enter_context(_connect(self.path, read_only=True))
         return db if stored_version(db, self.path) == len(STEPS) else None
 
     @contextmanager
@@ -107,7 +107,7 @@ class Ledger:
 
     def _copy(self, place: Path, draft: Path) -> None:
         if Path(f"{place}.wal").exists():  # a killed writer's last transaction may be in it
-            with self._lock("ledger"), duckdb.connect(place, config=_OFFLINE) as db:
+            with self._lock("ledger"), _connect(place) as db:
                 db.execute("CHECKPOINT")
         shutil.copy(place, draft)
         if (group := place.stat().st_gid) != draft.stat().st_gid:  # as in a workspace that a team shares
@@ -136,6 +136,12 @@ class Ledger:
             return CaremiError("Another program has the ledger open.", "Close it there, and try again.", self.path)
         remedy = "Check its permissions and the room on its disk. If the file is damaged, restore it from a backup."
         return CaremiError(f"The ledger cannot be used: {error}", remedy, self.path)
+
+
+def _connect(path: Path, *, read_only: bool = False) -> DuckDBPyConnection:
+    db = duckdb.connect(path, read_only=read_only, config=_OFFLINE)
+    db.execute("SET enable_progress_bar = false")  # it would be drawn on standard output
+    return db
 
 
 @contextmanager

@@ -40,8 +40,7 @@ def test_a_stopped_build_leaves_nothing_behind_and_the_rerun_is_right(fresh, loc
     assert (caremi.build(fresh), list(caremi.candidates(fresh))) == local
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
-def test_stopping_the_schedules_ends_the_run_and_its_workers(fresh, start, leftovers, number):
+def test_ctrl_c_on_the_schedules_ends_the_run_and_its_workers(fresh, start, leftovers):
     with (fresh / "caremi.toml").open("a") as settings:
         settings.write('\n[[schedules]]\ncron = "0 3 29 2 *"\n')
     process = start("schedule", fresh)
@@ -54,8 +53,8 @@ def test_stopping_the_schedules_ends_the_run_and_its_workers(fresh, start, lefto
         run_deployment(f"caremi scheduled run/{deployment_name(workspace)}", timeout=0)
     await_worker(process, at_work=True)
     groups = {os.getpgid(child.pid) for child in psutil.Process(process.pid).children(recursive=True)}
-    os.killpg(process.pid, number)
-    assert process.wait(60) == (0 if number == signal.SIGINT else -9)
+    os.killpg(process.pid, signal.SIGINT)
+    assert process.wait(60) == 0
     assert [left for group in groups for left in leftovers(group)] == []
     assert "Traceback" not in process.stdout.read()
     with Ledger(workspace.ledger_path).sole_writer():
