@@ -1,6 +1,6 @@
 """Kill and restart a real Label Studio, or press Ctrl-C, in a push and in a pull. A rerun must end as if undisturbed.
 
-Usage: python benchmarks/review_faults.py [POINTS]
+Usage: python benchmarks/review_faults.py [POINTS [push] [verdicts] [pull]]
 """
 
 import os
@@ -120,7 +120,7 @@ def verdicts_in_flight(studio: Restartable, folder: Path, points: int) -> bool:
     return held >= set(confirmed) and pulled == len(held)
 
 
-def main(points: int) -> None:
+def main(points: int, parts: list[str]) -> None:
     with TemporaryDirectory() as scratch, ExitStack() as stack:
         start, studio = Path(scratch) / "start", Restartable(Path(scratch) / "services", stack)
         os.environ.update(LABEL_STUDIO_URL=studio.server.url, LABEL_STUDIO_API_KEY=studio.server.token)
@@ -144,13 +144,17 @@ def main(points: int) -> None:
             project = int(link.split("/projects/")[1].split("/")[0])
             return stored(folder), [task["data"] for task in tasks_of(scripts[0], project)]
 
-        results = [trials("push", studio, points, copy_with_own_projects, served)]
-        results.append(verdicts_in_flight(studio, copy_with_own_projects(), points))
-        caremi.review_push(start)
-        annotate_in_bulk(studio.data, scripts, dict.fromkeys(facts, form_result("accept")))
-        results.append(trials("pull", studio, points, copy, stored))
+        results = []
+        if "push" in parts:
+            results.append(trials("push", studio, points, copy_with_own_projects, served))
+        if "verdicts" in parts:
+            results.append(verdicts_in_flight(studio, copy_with_own_projects(), points))
+        if "pull" in parts:
+            caremi.review_push(start)
+            annotate_in_bulk(studio.data, scripts, dict.fromkeys(facts, form_result("accept")))
+            results.append(trials("pull", studio, points, copy, stored))
     sys.exit(not all(results))
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 3)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 3, sys.argv[2:] or ["push", "verdicts", "pull"])

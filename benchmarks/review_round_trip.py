@@ -15,7 +15,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from label_studio import annotate_in_bulk, form_result, running_label_studio, server_process, sign_up
+from label_studio import Person, annotate_in_bulk, form_result, running_label_studio, server_process, sign_up
 from review_workspace import made_up_workspace
 from workspaces import Cost, real_workspace, timed
 
@@ -76,6 +76,12 @@ def papers_choice(folder: Path, data: Path) -> set[str]:
     return facts_adding_up_to({fact_id: len(items) for fact_id, items in by_fact(folder).items()}, ACCEPTED)
 
 
+def wait_for_a_task(person: Person) -> float:
+    """The shortest of three tries, in the first project of a new server."""
+    asked = (person.client.post("/api/dm/actions?id=next_task&project=1", json={}) for _ in range(3))
+    return min(reply.raise_for_status().elapsed.total_seconds() for reply in asked)
+
+
 def round_trip(prepare: Callable[[Path], set[str]], sent: int, kept: int) -> dict[str, Cost]:
     """`prepare` builds a workspace of `sent` questions, and names the facts to accept, which hold `kept` of them."""
     with TemporaryDirectory() as scratch, running_label_studio(Path(scratch) / "services") as server:
@@ -95,6 +101,7 @@ def round_trip(prepare: Callable[[Path], set[str]], sent: int, kept: int) -> dic
 
         measure("push", "review", "push")
         scripts = [sign_up(server, f"script-{number}@caremi.invalid") for number in (1, 2)]
+        print(f"  an expert waits {wait_for_a_task(scripts[0]):.2f} s for the next task", flush=True)
         accept, reject = form_result("accept", evidence=["e1"]), form_result("reject", reason=["other"])
         results = {fact: accept if fact in accepted else reject for fact in facts}
         annotate_in_bulk(folder / "services", scripts, results)

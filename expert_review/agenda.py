@@ -6,8 +6,8 @@ from typing import get_args
 from duckdb import DuckDBPyConnection
 
 from expert_review.form.display import task_data
+from expert_review.histories import History, histories
 from expert_review.rounds import verdicts_of
-from expert_review.settling import History, histories
 from ledger import review
 from ledger.decisions import current_decisions
 from ledger.store import Row, select

@@ -1,21 +1,16 @@
 """From the responses in the ledger to a decision on each fact."""
 
-from collections import defaultdict
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from duckdb import DuckDBPyConnection
 
 from expert_review.agreement import record_agreement
 from expert_review.corrections import as_corrected
-from expert_review.rounds import Round, round_of, verdicts_of
-from ledger import review
-from ledger.candidates import current_questions
+from expert_review.histories import History, histories
+from expert_review.rounds import Round, verdicts_of
 from ledger.decisions import current_decisions
-from ledger.tables import current_rows, make_current
-from schemas.facts import Fact
-from schemas.questions import Question
-from schemas.review import Accepted, Concern, Decision, Response, Sheet, Status, sheet_id, statements_digest
+from ledger.tables import make_current
+from schemas.review import Accepted, Concern, Decision, Status, statements_digest
 from schemas.settings import Review, Settings
 
 # The text under review is the one that experts have answered, for as long as the sources say the same: a corpus can
@@ -42,23 +37,6 @@ _UNDER_REVIEW = """
 """
 
 
-@dataclass
-class History:
-    """A fact, with all that experts were shown of one version of its text and all that they answered."""
-
-    fact: Fact  # as last built
-    claim: str
-    version: str
-    questions: list[Question]
-    sheets: list[Sheet]
-    responses: dict[str, list[Response]]  # by sheet
-    concerns: list[Concern]
-
-    def round(self, number: int, experts: int) -> Round:
-        first, third = (self.responses.get(sheet_id(self.version, number, queue), []) for queue in ("first", "third"))
-        return round_of(first, third, experts)
-
-
 def settle(db: DuckDBPyConnection, settings: Settings, run: int) -> None:
     """Bring the decisions up to date. Every command that changes facts or responses ends with this."""
     rules = settings.review
@@ -76,26 +54,6 @@ def settle(db: DuckDBPyConnection, settings: Settings, run: int) -> None:
     decisions = [*standing.values(), *fresh]
     make_current(db, "decisions", decisions, run)
     record_agreement(db, [decision.first_decisions for decision in decisions], run)
-
-
-def histories(db: DuckDBPyConnection, versions: dict[str, str]) -> list[History]:
-    """`versions`: for each fact's id, the version of its text that is under review."""
-    if not versions:
-        return []
-    sheets, responses, concerns = defaultdict(list), defaultdict(list), defaultdict(list)
-    for sheet in review.sheets(db, "version", versions.values()):
-        sheets[sheet.version].append(sheet)
-    for response in review.responses(db, "sheet_id", [sheet.id for shown in sheets.values() for sheet in shown]):
-        responses[response.sheet_id].append(response)
-    for fact_id, body in sorted(current_rows(db, "concerns")):
-        concerns[fact_id].append(Concern.model_validate_json(body))
-    questions = current_questions(db, [fact_id for fact_id, version in versions.items() if not sheets[version]])
-    found = []
-    for fact, claim in review.present_facts(db, versions):
-        shown = sorted(sheets[versions[fact.id]], key=lambda sheet: (sheet.round, sheet.queue))
-        asked = list(shown[0].questions) if shown else questions[fact.id]
-        found.append(History(fact, claim, versions[fact.id], asked, shown, responses, concerns[fact.id]))
-    return found
 
 
 def _decide(history: History, basis: str, rules: Review, oldest: datetime) -> Decision:

@@ -22,20 +22,18 @@ _TIME = """
         JOIN current_decisions d USING (fact_id) WHERE d.status IN ('accepted', 'rejected') GROUP BY fact_id)
 """
 _PER_TASK = "SELECT avg(len(shown)) FROM current_decisions"
-# Rules that waste the most expert time come first.
+# Rules that waste the most expert time come first. Finding `corrected` as text takes a fraction of parsing the JSON.
 _ACCEPTANCE = """
-    SELECT {column} AS name, count(*) AS decided, count(*) FILTER (status = 'accepted') AS accepted,
-           count(*) FILTER (status = 'accepted' AND (d.accepted->>'corrected') = 'true') AS corrected,
-           avg((status = 'accepted')::INT) AS share
-    FROM current_decisions d JOIN facts f ON f.id = d.fact_id AND f.until_run IS NULL
-    WHERE status IN ('accepted', 'rejected') AND {condition} GROUP BY 1
-    ORDER BY count(*) FILTER (status = 'rejected') DESC, 1
+    SELECT CASE WHEN shape IS NULL THEN 'source' ELSE grouped_as END AS grouped_by, coalesce(shape, source) AS name,
+           count(*) AS decided, count(*) FILTER (status = 'accepted') AS accepted,
+           count(*) FILTER (status = 'accepted' AND edited) AS corrected, avg((status = 'accepted')::INT) AS share
+    FROM (SELECT fact_id, status, contains(accepted, '"corrected":true') AS edited FROM current_decisions) d
+    JOIN (SELECT id, source, shape FROM facts WHERE until_run IS NULL) f ON id = fact_id
+    LEFT JOIN (SELECT unnest(?::TEXT[]) AS source, unnest(?::TEXT[]) AS grouped_as) USING (source)
+    WHERE status IN ('accepted', 'rejected') GROUP BY GROUPING SETS (source, (grouped_as, shape))
+    ORDER BY count(*) FILTER (status = 'rejected') DESC, name
 """
-_GROUPINGS = {
-    "source": ("source", "true"),
-    "relation": ("shape", "(f.body->>'family') = 'graph'"),
-    "stem_shape": ("shape", "(f.body->>'family') = 'exam'"),
-}
+_SHAPES_OF = {"graph": "relation", "exam": "stem_shape"}
 _AGES = """
     SELECT (SELECT min(days) FROM unnest([30, 90, 365, 730]) t(days) WHERE age < days) AS under_days, count(*) AS facts
     FROM (SELECT date_diff('day', decided_at, make_timestamp(epoch_us(now()))) AS age
@@ -63,9 +61,20 @@ def review_summary(db: DuckDBPyConnection) -> Row:
         "reject_reasons": counts("reason", "current_decisions", "status = 'rejected'"),
         "stale_reasons": counts("reason", "current_decisions", "status = 'stale'"),
         "invalid_responses": counts("fault", "current_responses", "fault IS NOT NULL"),
-        "acceptance": {
-            name: select(db, _ACCEPTANCE.format(column=column, condition=condition))
-            for name, (column, condition) in _GROUPINGS.items()
-        },
+        "acceptance": _acceptance(db),
         "verdict_ages": select(db, _AGES),
     }
+
+
+def _acceptance(db: DuckDBPyConnection) -> dict[str, list[Row]]:
+    """A source's facts are of one family, so one of each is read."""
+    sources = [
+        source for (source,) in db.execute("SELECT DISTINCT source FROM facts WHERE until_run IS NULL").fetchall()
+    ]
+    family = "SELECT body->>'family' FROM (FROM facts WHERE source = ? AND until_run IS NULL LIMIT 1)"
+    shapes = [_SHAPES_OF.get(db.execute(family, [source]).fetchall()[0][0]) for source in sources]
+    groups: dict[str, list[Row]] = {name: [] for name in ("source", *_SHAPES_OF.values())}
+    for row in select(db, _ACCEPTANCE, [sources, shapes]):
+        if name := row.pop("grouped_by"):
+            groups[name].append(row)
+    return groups

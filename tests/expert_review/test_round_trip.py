@@ -69,6 +69,23 @@ def test_agreement_settles_and_the_funnel_follows(reviewing, run):
     assert "Acceptance by source" in caremi.report(reviewing.folder).read_text("utf-8")
 
 
+def test_acceptance_is_counted_by_source_relation_and_stem_shape(reviewing):
+    reviewing.push(4)
+    facts = {item["fact_id"]: item for item in caremi.candidates(reviewing.folder)}
+    tasks = {facts[task["data"]["fact_id"]]["source"]: task for task in reviewing.tasks()}
+    reviewing.both(tasks["medqa"], "correct", new_truth=tasks["medqa"]["data"]["truth"] + "等")
+    reviewing.both(tasks["bios"], "reject", reason=["other"])
+    reviewing.pull()
+    graph, exam = (facts[tasks[source]["data"]["fact_id"]]["shape"] for source in ("bios", "medqa"))
+    kept = {"decided": 1, "accepted": 1, "corrected": 1, "share": 1}
+    lost = {"decided": 1, "accepted": 0, "corrected": 0, "share": 0}
+    assert caremi.review_status(reviewing.folder)["acceptance"] == {
+        "source": [{"name": "bios"} | lost, {"name": "medqa"} | kept],
+        "relation": [{"name": graph} | lost],
+        "stem_shape": [{"name": exam} | kept],
+    }
+
+
 @pytest.mark.parametrize(
     ("one", "other"),
     [
