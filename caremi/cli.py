@@ -76,6 +76,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Files and pipes get UTF-8 whatever the locale; a terminal gets what it can show.
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
+    os.environ.setdefault("PYTHONSAFEPATH", "1")  # no Python that libraries start may import from the user's folder
     signal.signal(signal.SIGTERM, _terminate)
     try:
         cli(prog_name="caremi")

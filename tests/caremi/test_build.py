@@ -133,12 +133,15 @@ def test_a_second_writer_is_told_to_wait_while_readers_answer(workspace, run):
 
 def test_the_installed_command_repeats_itself_beside_modules_of_the_same_name(built_sample, tmp_path):
     caremi.init(tmp_path, sample=True)
-    (tmp_path / "schemas.py").write_text("raise SystemExit('the wrong schemas')")
+    for module in ("schemas.py", "random.py"):
+        (tmp_path / module).write_text("raise SystemExit('the wrong module')")
     for package in ("prompts", "flows"):
         (tmp_path / package).mkdir()
         (tmp_path / package / "__init__.py").write_text("raise SystemExit('the wrong package')")
     options = {"cwd": tmp_path, "check": True, "capture_output": True, "env": os.environ | {"PYTHONHASHSEED": "7"}}
-    assert json.loads(subprocess.run([CAREMI, "build", "--json"], **options).stdout)["stages"]
+    built = subprocess.run([CAREMI, "build", "--json"], **options)
+    assert json.loads(built.stdout)["stages"]
+    assert b"the wrong" not in built.stderr
     printed = subprocess.run([CAREMI, "candidates"], **options).stdout.splitlines()
     assert [json.loads(line) for line in printed] == list(caremi.candidates(built_sample))
 
