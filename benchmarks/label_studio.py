@@ -40,7 +40,8 @@ def running_label_studio(data: Path) -> Iterator[Server]:
 
 def server_process() -> psutil.Process:
     """The Label Studio that this process started last. Its parent is the script that ends it."""
-    serving = [each for each in psutil.Process().children() if "serve" in each.cmdline()]
+    running = (each for each in psutil.Process().children() if each.status() != psutil.STATUS_ZOMBIE)
+    serving = [each for each in running if "serve" in each.cmdline()]
     return max(serving, key=psutil.Process.create_time).children()[0]
 
 
