@@ -1,31 +1,35 @@
-"""The evidence step, cold, beside two plain assemblies of libraries, in one run.
+"""The evidence step, cold, beside three plain assemblies of libraries, in one run.
 
     python benchmarks/retrieval.py DATA [--queries 5779]
-    python benchmarks/retrieval.py DATA --copies 10 --only caremi
+    python benchmarks/retrieval.py DATA --copies 10 --only caremi_in_workers
 
-DATA holds textbooks/ and medqa/dev.jsonl. The queries are MedQA's facts, repeated with a changed stem until there are
-enough. The assemblies only fetch three passages; caremi also repairs OCR damage, ranks by sentence and judges support.
-`caremi` searches in one process, `caremi_in_workers` in one for each core, as a build does, start-up included.
-Each runs in a fresh process. rank-bm25 is timed on a sample of the queries, and its time is scaled up.
+It needs the `benchmarks` extra. DATA holds textbooks/ and medqa/dev.jsonl. The queries are MedQA's facts, repeated with
+a changed stem until there are enough. The assemblies only fetch three lines; caremi also repairs OCR damage, ranks by
+sentence and judges support. `caremi` searches in one process. `caremi_in_workers` searches in one for each core, and
+they start while the index is made, as in a build. Each method runs in a fresh process. rank-bm25 is timed on a sample
+of the queries, and its time is scaled up.
 """
 
 import argparse
-import math
+import importlib
 import os
-import resource
 import time
-from functools import partial
-from itertools import cycle, islice
+from itertools import chain, cycle, islice
 from pathlib import Path
+from statistics import mean
 from tempfile import TemporaryDirectory
 
 import loky
+import psutil
+from workspaces import peak_mb
 
 from evidence.library import Library
+from evidence.spelling import searchable
 from exams.readers import read_exam
 from exams.statements import fact_from_item
+from flows.corpora import Corpora
 from flows.runner import BATCH
-from flows.workers import collect_seldom
+from flows.workers import collect_seldom, worker_processes
 from language.words import words
 from schemas.facts import Fact
 from schemas.settings import Retrieval
@@ -35,66 +39,67 @@ SAMPLED = 20
 
 class Clock:
     def __init__(self) -> None:
-        self.laps: dict[str, tuple[float, float]] = {}
-        self._last = time.perf_counter(), sum(os.times()[:4])
+        self.laps: dict[str, float] = {}
+        self._last = time.perf_counter()
 
     def lap(self, name: str, scale: float = 1) -> None:
-        now = time.perf_counter(), sum(os.times()[:4])
-        self.laps[name] = (now[0] - self._last[0]) * scale, (now[1] - self._last[1]) * scale
-        self._last = now
+        now = time.perf_counter()
+        self.laps[name], self._last = (now - self._last) * scale, now
 
 
-def caremi(books: list[Path], facts: list[Fact], folder: Path, clock: Clock) -> int:
-    def opened(paths: list[Path]) -> Library:
-        return Library.open({"books": paths}, folder, Retrieval())
-
-    library = opened(books)
-    clock.lap("index")
-    library.attach(facts)
-    clock.lap("query")
-    library = opened(books)
-    clock.lap("then: open again")
-    library.attach(facts)
-    clock.lap("then: same facts again")
-    (folder / "new.txt").write_text("新增的一篇短文：母婴同室有利于按需哺乳。", encoding="utf-8")
-    library = opened([*books, folder / "new.txt"])
-    clock.lap("then: index a new document")
-    library.attach(facts)
-    clock.lap("then: same facts after it")
-    return library.counts()[0].kept
+Found = tuple[int, list[tuple[Fact, list[str]]]]  # the number of passages, and the best three for each fact
 
 
-def caremi_in_workers(books: list[Path], facts: list[Fact], folder: Path, clock: Clock) -> int:
-    passages = Library.open({"books": books}, folder, Retrieval()).counts()[0].kept
-    clock.lap("index")
-    cores = loky.cpu_count()
-    with loky.ProcessPoolExecutor(cores, initializer=collect_seldom) as workers:
-        size = math.ceil(len(facts) / cores)
-        shares = [facts[start : start + size] for start in range(0, len(facts), size)]
-        list(workers.map(partial(attach_in_batches, books, folder), shares))
-    clock.lap("query")
-    return passages
-
-
-def attach_in_batches(books: list[Path], folder: Path, facts: list[Fact]) -> list[list[Fact]]:
+def caremi(books: list[Path], facts: list[Fact], folder: Path, clock: Clock) -> Found:
     library = Library.open({"books": books}, folder, Retrieval())
-    return [library.attach(facts[start : start + BATCH]) for start in range(0, len(facts), BATCH)]
+    clock.lap("index")
+    found = attach(library, facts)
+    clock.lap("query")
+    return library.counts()[0].kept, list(zip(facts, found, strict=True))
 
 
-def jieba_rank_bm25(books: list[Path], facts: list[Fact], folder: Path, clock: Clock) -> int:
+def caremi_in_workers(books: list[Path], facts: list[Fact], folder: Path, clock: Clock) -> Found:
+    with worker_processes() as workers:
+        for _ in range(loky.cpu_count()):
+            workers.submit(importlib.import_module, Library.__module__)
+        corpora = Corpora((("books", tuple(books)),), folder, Retrieval()).indexed()
+        clock.lap("index")
+        batches = [facts[start : start + BATCH] for start in range(0, len(facts), BATCH)]
+        found = list(chain.from_iterable(workers.map(lambda batch: attach(corpora.library(), batch), batches)))
+    clock.lap("query")
+    return corpora.library().counts()[0].kept, list(zip(facts, found, strict=True))
+
+
+def attach(library: Library, facts: list[Fact]) -> list[list[str]]:
+    return [[passage.text for passage in fact.evidence] for fact in library.attach(facts)]
+
+
+def jieba_rank_bm25(books: list[Path], facts: list[Fact], folder: Path, clock: Clock) -> Found:
     from rank_bm25 import BM25Okapi
 
     lines = lines_of(books)
     ranker = BM25Okapi([words(line) for line in lines])
     clock.lap("index")
     sample = facts[:: max(1, len(facts) // SAMPLED)]
-    for fact in sample:
-        ranker.get_top_n(words(fact.case + fact.truth.text), lines, 3)
+    found = [(fact, ranker.get_top_n(words(fact.case + fact.truth.text), lines, 3)) for fact in sample]
     clock.lap("query", len(facts) / len(sample))
-    return len(lines)
+    return len(lines), found
 
 
-def rjieba_tantivy(books: list[Path], facts: list[Fact], folder: Path, clock: Clock) -> int:
+def jieba_bm25s(books: list[Path], facts: list[Fact], folder: Path, clock: Clock) -> Found:
+    import bm25s
+
+    lines = lines_of(books)
+    ranker = bm25s.BM25(backend="numba")
+    ranker.index([words(line) for line in lines], show_progress=False)
+    clock.lap("index")
+    asked = [[word for word in words(fact.case + fact.truth.text) if word.isalnum()] for fact in facts]
+    best = ranker.retrieve(asked, k=3, show_progress=False, n_threads=loky.cpu_count()).documents
+    clock.lap("query")
+    return len(lines), [(fact, [lines[at] for at in places]) for fact, places in zip(facts, best, strict=True)]
+
+
+def rjieba_tantivy(books: list[Path], facts: list[Fact], folder: Path, clock: Clock) -> Found:
     import rjieba
     import tantivy
 
@@ -108,16 +113,17 @@ def rjieba_tantivy(books: list[Path], facts: list[Fact], folder: Path, clock: Cl
     index.reload()
     searcher = index.searcher()
     clock.lap("index")
+    found = []
     for fact in facts:
         terms = {word for word in rjieba.cut(fact.case + fact.truth.text) if word.isalnum()}
         clauses = [(tantivy.Occur.Should, tantivy.Query.term_query(schema, "words", term, "freq")) for term in terms]
         hits = searcher.search(tantivy.Query.boolean_query(clauses), 3, count=False).hits
-        searcher.fast_field_values("line", [address for _, address in hits])
+        found.append((fact, [lines[at] for at in searcher.fast_field_values("line", [address for _, address in hits])]))
     clock.lap("query")
-    return len(lines)
+    return len(lines), found
 
 
-METHODS = {method.__name__: method for method in (caremi, caremi_in_workers, rjieba_tantivy, jieba_rank_bm25)}
+METHODS = {each.__name__: each for each in (caremi_in_workers, caremi, rjieba_tantivy, jieba_bm25s, jieba_rank_bm25)}
 
 
 def lines_of(books: list[Path]) -> list[str]:
@@ -144,18 +150,15 @@ def copied(books: list[Path], copies: int, folder: Path) -> list[Path]:
     return paths
 
 
-def measure(method: str, books: list[Path], data: Path, count: int) -> float:
+def measure(method: str, books: list[Path], data: Path, count: int) -> tuple[float, str]:
     collect_seldom()
     facts = queries(data, count)
     with TemporaryDirectory() as folder:
         clock = Clock()
-        passages = METHODS[method](books, facts, Path(folder), clock)
-    cold = tuple(index + query for index, query in zip(clock.laps["index"], clock.laps["query"], strict=True))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print(f"{method}: {passages:,} passages, {len(facts):,} queries, peak {peak:,.0f} MB")
-    for name, (wall, cpu) in ({"cold": cold} | clock.laps).items():
-        print(f"  {name:28}{wall:9.2f} s{cpu:9.2f} s of CPU", flush=True)
-    return cold[0]
+        passages, found = METHODS[method](books, facts, Path(folder), clock)
+    index, query = clock.laps["index"], clock.laps["query"]
+    keyed = mean(searchable(fact.truth.key) in searchable("。".join(best)) for fact, best in found)
+    return index + query, f"{passages:,} | {index:.1f} | {query:.1f} | {index + query:.1f} | {keyed:.0%}"
 
 
 def main() -> None:
@@ -166,14 +169,18 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=METHODS, default=list(METHODS))
     given = parser.parse_args()
     seconds = {}
+    print("| Method | Passages | Index, s | Query, s | Cold, s | Key word for word in the best three | Peak, MB |")
     with TemporaryDirectory() as folder:
         books = copied(sorted((given.data / "textbooks").glob("*.txt")), given.copies, Path(folder))
         for method in given.only:
             with loky.ProcessPoolExecutor(1) as pool:
-                seconds[method] = pool.submit(measure, method, books, given.data, given.queries).result()
-    if ours := seconds.pop("caremi", None):
+                process = psutil.Process(pool.submit(os.getpid).result())
+                peak = peak_mb(process, ended := pool.submit(measure, method, books, given.data, given.queries))
+            seconds[method], figures = ended.result()
+            print(f"| {method} | {figures} | {peak:,.0f} |", flush=True)
+    if ours := seconds.pop("caremi_in_workers", None):
         for method, theirs in seconds.items():
-            print(f"{method} takes {theirs / ours:.2f} times as long as caremi")
+            print(f"{method} takes {theirs / ours:.2f} times as long as caremi_in_workers")
 
 
 if __name__ == "__main__":
