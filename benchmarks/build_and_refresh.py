@@ -24,7 +24,7 @@ def cold_build(data: Path, scratch: Path) -> None:
     folder = real_workspace(scratch / "cold", data, "all")
     cost = timed("build", "-w", folder, env=os.environ | {"XDG_CACHE_HOME": str(scratch / "empty")})
     print(f"cold build, no Prefect server, empty caches, {questions_in(folder):,} questions: {cost}", flush=True)
-    reference = measure("jieba_rank_bm25", sorted((data / "textbooks").glob("*.txt")), data, 5779)
+    reference, _ = measure("jieba_rank_bm25", sorted((data / "textbooks").glob("*.txt")), data, 5779)
     print(f"the paper's retrieval alone takes {reference / cost.seconds:.0f} times as long as the whole build")
 
 
