@@ -1,5 +1,6 @@
 """A workspace's own Label Studio."""
 
+import secrets
 import shutil
 import socket
 import sqlite3
@@ -25,6 +26,8 @@ def label_studio_service(
     data = folder.path / NAME
     if not (data / DATABASE).exists():
         data.mkdir(mode=0o700, exist_ok=True)
+        # Label Studio's own key may begin with $, which it cannot read back: a restart would then log everyone out.
+        (data / ".env").write_text(f"SECRET_KEY={secrets.token_hex(32)}\n")
         shutil.copy(installation.empty_database, data / "new.sqlite3")
         (data / "new.sqlite3").replace(data / DATABASE)
     server = Server(url_of(listener), folder.secret("label_studio_token"), public_url)

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from expert_review.accounts import submit_form
 from expert_review.server import find_server
 from expert_review.server.folder import ServiceFolder, listen, url_of
 from expert_review.server.installation import REQUIREMENTS, Installation
+from expert_review.server.local import label_studio_service
 from expert_review.server.processes import Service, run, started
 from inputs.workspace import Workspace
 from schemas.errors import CaremiError
@@ -107,6 +109,16 @@ def test_the_server_process_cannot_open_a_connection():
         command = [installation.python, "-I", "-c", script, installation.command()[-1], url_of(listener)]
         result = subprocess.run(command, env={}, capture_output=True, text=True, check=False)
     assert "makes no outside calls" in result.stderr
+
+
+def test_the_key_that_signs_logins_is_plain_text_and_kept(tmp_path):
+    keys = []
+    for _ in ("first start", "restart"):
+        with listen(0) as listener:
+            label_studio_service(Installation.ensure(), ServiceFolder(tmp_path), listener)
+        keys.append((tmp_path / "label-studio/.env").read_text())
+    assert re.fullmatch(r"SECRET_KEY=[0-9a-f]{64}\n", keys[0])
+    assert keys[1] == keys[0]
 
 
 def test_tips_are_not_fetched_and_pages_load_nothing_from_other_sites(label_studio):
