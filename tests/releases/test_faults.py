@@ -33,6 +33,12 @@ def test_a_full_disk_is_named_and_changes_nothing(reviewed, run, monkeypatch, co
     run(*command.split())
 
 
+def test_output_that_is_cut_short_is_no_success(built_sample, tmp_path):
+    limited = 'ulimit -f 1; PYTHONUNBUFFERED=1 exec "$0" funnel --json -w "$1" > funnel.json'
+    failed = subprocess.run(["sh", "-c", limited, CAREMI, built_sample], cwd=tmp_path, capture_output=True, text=True)
+    assert (failed.returncode, failed.stderr.splitlines()[0]) == (1, "Error: File too large.")
+
+
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no /dev/full")
 def test_every_data_file_reports_a_full_disk(reviewed, tmp_path):
     caremi.release(reviewed, out=tmp_path / "v1")
