@@ -1,12 +1,10 @@
 """How a step says what it kept and what it dropped."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar
 
-from schemas.rows import Origin, Sourced
+from schemas.rows import Origin
 
-In = TypeVar("In", bound=Sourced)
 Out = TypeVar("Out")
 
 
@@ -28,14 +26,3 @@ class Drop(NamedTuple):
 class Sifted(Generic[Out]):
     kept: list[Out] = field(default_factory=list)
     dropped: list[Drop] = field(default_factory=list)
-
-
-def sift(records: Iterable[In], step: Callable[[In], Out | Rejection]) -> Sifted[Out]:
-    sifted: Sifted[Out] = Sifted()
-    for record in records:
-        result = step(record)
-        if isinstance(result, Rejection):
-            sifted.dropped.append(Drop(record.origins[0], result.reason, result.detail))
-        else:
-            sifted.kept.append(result)
-    return sifted

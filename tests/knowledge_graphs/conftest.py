@@ -6,7 +6,7 @@ from knowledge_graphs.statements import facts_from_triples
 from knowledge_graphs.templates import Templates
 from schemas.rows import Origin, Triple
 from schemas.settings import Retrieval
-from schemas.steps import sift
+from schemas.steps import Drop, Rejection, Sifted
 
 
 @pytest.fixture
@@ -40,6 +40,10 @@ def worded(triples, library):
     def make(*lines, book=(), context=(), screened=False):
         shelf = library(*book)
         facts = facts_from_triples(triples(*lines), list(context), Templates.load(), shelf)
-        return sift(shelf.attach(facts.kept), screen_graph_fact) if screened else facts
+        if not screened:
+            return facts
+        results = [(fact.origins[0], screen_graph_fact(fact)) for fact in shelf.attach(facts.kept)]
+        dropped = [Drop(origin, *result) for origin, result in results if isinstance(result, Rejection)]
+        return Sifted([result for _, result in results if not isinstance(result, Rejection)], dropped)
 
     return make
