@@ -81,7 +81,10 @@ class _Handler(BaseHTTPRequestHandler):
             super().__init__(*connection)
 
     def do_POST(self) -> None:
-        body, answer = json.loads(self.rfile.read(int(self.headers["content-length"]))), Raw(0)
+        length = int(self.headers["content-length"])
+        if len(received := self.rfile.read(length)) < length:
+            raise ConnectionResetError
+        body, answer = json.loads(received), Raw(0)
         if self._model._listener:
             self._model.calls.append(call := Call(body, {name.lower(): value for name, value in self.headers.items()}))
             scripted = self._model.script(call)
