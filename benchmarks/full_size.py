@@ -1,9 +1,10 @@
 """Builds and refreshes at a tenth of full size and at full size, with no Prefect server running.
 
-    python benchmarks/full_size.py DATA [maternity] [all] [graph] [--scale 0.1]
+    python benchmarks/full_size.py DATA [maternity] [all] [graph] [whole_graph] [--scale 0.1]
 
 `maternity` and `all` are topics, on 170,000 exam rows. `graph` is 4.6M triples in CPubMed-KG's layout, on maternity.
-Each has the textbooks as its corpus. Memory is the peak PSS of the command's processes together.
+`whole_graph` is nearly the most triples that a topic may hold, all on the topic. Each has the textbooks as its corpus.
+Memory is the peak PSS of the command's processes together.
 """
 
 import argparse
@@ -14,14 +15,14 @@ from tempfile import TemporaryDirectory
 from graph_reading import generate
 from workspaces import Cost, change_answers, exam_workspace, questions_in, timed, workspace_of
 
-SIZES = {"maternity": 170_000, "all": 170_000, "graph": 4_600_000}
+SIZES = {"maternity": 170_000, "all": 170_000, "graph": 4_600_000, "whole_graph": 1_990_000}
 
 
-def graph_workspace(folder: Path, data: Path, rows: int) -> Path:
+def graph_workspace(folder: Path, data: Path, rows: int, topic: str) -> Path:
     (graph := folder / "graph").mkdir()
     generate("cpubmed", rows, graph)
     shutil.copyfile(data / "graph/cmeie_as_cpubmed.txt", graph / "real.txt")  # no book supports a generated triple
-    return workspace_of(folder, {"cpubmed": graph}, data / "textbooks", "maternity")
+    return workspace_of(folder, {"cpubmed": graph}, data / "textbooks", topic)
 
 
 def add_triples(graph: Path) -> None:
@@ -31,20 +32,20 @@ def add_triples(graph: Path) -> None:
 
 def measure(case: str, data: Path, rows: int) -> dict[str, Cost]:
     with TemporaryDirectory(prefix="caremi-benchmark-") as name:
-        folder = Path(name)
-        if case == "graph":
-            graph_workspace(folder, data, rows)
+        folder, is_graph = Path(name), case.endswith("graph")
+        if is_graph:
+            graph_workspace(folder, data, rows, "maternity" if case == "graph" else "all")
         else:
             exam_workspace(folder, data, rows, case)
         costs = {"build": timed("build", "-w", folder)}
         print(f"{case}, {rows:,} rows, {questions_in(folder):,} questions\n  build: {costs['build']}", flush=True)
         print(f"  refresh, nothing changed: {timed('refresh', '-w', folder)}", flush=True)
-        if case == "graph":
+        if is_graph:
             add_triples(folder / "graph/real.txt")
         else:
             change_answers(folder / "exam.jsonl", 0.01)
         costs["refresh"] = timed("refresh", "-w", folder)
-        print(f"  refresh, {'two triples added' if case == 'graph' else '1% of rows changed'}: {costs['refresh']}")
+        print(f"  refresh, {'two triples added' if is_graph else '1% of rows changed'}: {costs['refresh']}")
         return costs
 
 

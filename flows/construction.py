@@ -1,8 +1,9 @@
 """The steps from sources to candidates, in order."""
 
 from flows.exam_lane import finish_exams, merged_items
-from flows.graph_lane import finish_graph_facts, graph_facts
+from flows.graph_lane import graph_facts, graph_results
 from flows.job import Job
+from flows.stream import Stream
 from questions.repeats import repeats
 from schemas.construction import Construction, Result
 from schemas.steps import Rejection
@@ -11,7 +12,9 @@ from schemas.steps import Rejection
 def construct(job: Job) -> Construction:
     made = Construction()
     items = merged_items(job, made)
-    finish_graph_facts(job, graph_facts(job, made), made)
+    graphs = graph_results(job, graph_facts(job, made))
+    made.results += (each for each in graphs if not each[1].dropped)
+    made.held_back = Stream(len(graphs) - len(made.results), lambda: (each for each in graphs if each[1].dropped))
     finish_exams(job, items, made)
     if job.workspace.settings.assist.steps:
         from flows.assisting import assist

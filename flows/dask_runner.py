@@ -1,7 +1,7 @@
 """Sends the batches of a step to a Dask cluster."""
 
 import pickle
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextvars import Context
 from functools import partial
 from typing import Any, TypeVar, cast
@@ -14,6 +14,7 @@ from rich.progress import Progress
 from flows.dask_cluster import Cluster
 from flows.dask_worker import run_shard
 from flows.runner import ahead
+from flows.stream import Counted
 from flows.tasks import TaskRunner
 
 In = TypeVar("In")
@@ -28,7 +29,7 @@ class DaskRunner(TaskRunner):
         super().__init__(progress)
         self.cluster = cluster
 
-    def spread(self, name: str, step: Callable[[In], Out], batches: Sequence[In]) -> Iterator[Out]:
+    def spread(self, name: str, step: Callable[[In], Out], batches: Counted[In]) -> Iterator[Out]:
         send = self._as_task(name) if self.cluster.reports_to_prefect else self._as_call(name)
         shards = (pickle.dumps((self.cluster.needs, step, batch)) for batch in batches)
         sent = ahead(_AHEAD * self.cluster.size(), map(send, shards))

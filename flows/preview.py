@@ -1,6 +1,7 @@
 """A look at what a build would make. It needs no Prefect and stores nothing."""
 
 from dataclasses import dataclass
+from heapq import nsmallest
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from flows.construction import screen_together
 from flows.exam_lane import finish_exams, merged_items
 from flows.fingerprints import Fingerprints
-from flows.graph_lane import finish_graph_facts, graph_facts
+from flows.graph_lane import graph_facts, graph_results
 from flows.job import Job
 from flows.runner import Runner, progress_bars
 from inputs.workspace import Workspace
@@ -36,7 +37,7 @@ def preview(workspace: Workspace, progress: bool) -> Preview:
         items, facts = merged_items(job, made), graph_facts(job, made)
         sampled = sorted(items, key=lambda item: content_id(item.stem))[:TRIAL]
         finish_exams(job, sampled, exams)
-        finish_graph_facts(job, sorted(facts, key=lambda fact: fact.id)[:TRIAL], graphs)
+        graphs.results += graph_results(job, nsmallest(TRIAL, facts, key=lambda fact: fact.id))
         steps = []
         if workspace.settings.assist.steps:
             from flows.estimating import estimate_steps

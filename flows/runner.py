@@ -6,10 +6,14 @@ from concurrent.futures import Executor
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice
+from math import ceil
 from typing import TypeVar
 
+from more_itertools import chunked
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+from flows.stream import Counted, Stream
 
 In = TypeVar("In")
 Out = TypeVar("Out")
@@ -28,25 +32,27 @@ class Runner:
         return step()
 
     def each(self, name: str, step: Callable[[In], Out], batches: Sequence[In]) -> list[Out]:
-        """One call for each of `batches`, in this process."""
-        if not batches:
-            return []
-        return [self.call(name, partial(step, batch)) for batch in self.progress.track(batches, description=name)]
+        return list(self.in_turn(name, step, batches))
+
+    def in_turn(self, name: str, step: Callable[[In], Out], batches: Counted[In]) -> Iterator[Out]:
+        """One call for each of `batches`, in this process, as its result is asked for."""
+        tracked = self.progress.track(batches, len(batches), description=name) if batches else ()
+        return (self.call(name, partial(step, batch)) for batch in tracked)
 
     def once(self, name: str, step: Callable[[], Out]) -> Out:
         return self.each(name, lambda _: step(), [None])[0]
 
     def map(
-        self, name: str, step: Callable[[Sequence[In]], list[Out]], records: Sequence[In], batch: int = BATCH
+        self, name: str, step: Callable[[Sequence[In]], list[Out]], records: Counted[In], batch: int = BATCH
     ) -> Iterator[Out]:
         """A result for each record, as it is ready. `step` takes a batch, and may be sent to another process."""
-        batches = [records[start : start + batch] for start in range(0, len(records), batch)]
-        return chain.from_iterable((self.spread if len(batches) > 1 else self.each)(name, step, batches))
+        batches = Stream(ceil(len(records) / batch), partial(chunked, records, batch))
+        return chain.from_iterable((self.spread if len(batches) > 1 else self.in_turn)(name, step, batches))
 
-    def spread(self, name: str, step: Callable[[In], Out], batches: Sequence[In]) -> Iterable[Out]:
-        """As `each`, on the workers if there are any."""
+    def spread(self, name: str, step: Callable[[In], Out], batches: Counted[In]) -> Iterable[Out]:
+        """As `in_turn`, on the workers if there are any."""
         if not self.workers:
-            return self.each(name, step, batches)
+            return self.in_turn(name, step, batches)
         sent = ahead(_AHEAD, (self.workers.submit(step, batch) for batch in batches))
         return (self.call(name, future.result) for future in self.progress.track(sent, len(batches), description=name))
 

@@ -33,8 +33,7 @@ def merge_triples(triples: Iterable[Triple]) -> Sifted[Triple]:
 
 def _merged(group: list[Triple]) -> Triple:
     origins = sorted(origin for triple in group for origin in triple.origins)
-    flags = sorted({flag for triple in group for flag in triple.flags})
-    return min(group, key=_preference).model_copy(update={"origins": tuple(origins), "flags": tuple(flags)})
+    return min(group, key=_preference)._replace(origins=tuple(origins))
 
 
 def _preference(triple: Triple) -> tuple[object, ...]:

@@ -3,7 +3,7 @@
 Tails are never borrowed from other heads of the graph: the likelier such a tail sounds, the more often it is true.
 """
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from evidence.library import Library
@@ -21,7 +21,7 @@ FEWEST_PASSAGES = 3  # about a head, before the corpus's silence on a replacemen
 _READ = 300  # passages read for one name
 _OPEN_ENDED: set[Role] = {"cause", "pathogen", "test", "disease"}  # never safe to deny of a symptom or an end state
 
-_searchable = cache(searchable)
+_searchable = lru_cache(1 << 16)(searchable)
 
 
 class Head(NamedTuple):

@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from itertools import chain
+from collections.abc import Iterable
 
 from evidence.library import Library
-from knowledge_graphs.claims import Claim, claim_of
+from knowledge_graphs.claims import Claim, claim_of, head_of
 from knowledge_graphs.network import Network, node
 from knowledge_graphs.relation_names import SYNONYM
 from knowledge_graphs.replacements import Replacer
@@ -18,11 +18,18 @@ from schemas.steps import Drop, Rejection, Sifted
 _IDLE_ENDING = re.compile("(?<=..)(?:检查|检测|测定|测试|术)$")  # B超 and B超检查 are one test
 
 
+def by_subject(triples: Iterable[Triple], network: Network) -> list[list[Triple]]:
+    """Groups that can be worded apart from each other."""
+    groups = defaultdict(list)
+    for triple in triples:
+        groups[node(head_of(triple, network))].append(triple)
+    return [groups[subject] for subject in sorted(groups)]
+
+
 def facts_from_triples(
-    triples: list[Triple], context: list[tuple[str, str, str]], templates: Templates, library: Library
+    triples: Iterable[Triple], network: Network, templates: Templates, library: Library
 ) -> Sifted[Fact]:
-    """`triples` are on topic and merged. `context` holds further synonym and is-a edges that touch their ends."""
-    network = Network(chain(((triple.head, triple.relation, triple.tail) for triple in triples), context))
+    """`triples` are on topic and merged: all of the network's, or whole groups of `by_subject`."""
     facts: Sifted[Fact] = Sifted()
 
     # Triples that differ in spelling or in the subtype of their relation can still make the same statement.
@@ -68,7 +75,6 @@ def _fact(fact_id: str, claim: Claim, rows: list[Triple], false_tails: tuple[str
     return Fact(
         origins=tuple(sorted(origin for row in rows for origin in row.origins)),
         subtopic=min(row.subtopic for row in rows),
-        flags=tuple(sorted({flag for row in rows for flag in row.flags})),
         id=fact_id,
         slot_id=content_id("graph", node(head), node(claim.relation)) if question else fact_id,
         family="graph",

@@ -1,8 +1,10 @@
 """Store what a build made and dropped."""
 
 from collections import Counter
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from importlib.metadata import version
+from itertools import chain
 from typing import Any
 
 from duckdb import DuckDBPyConnection
@@ -21,13 +23,16 @@ def record_run(db: DuckDBPyConnection, kind: str, topic: str, seconds: float) ->
 
 
 def record_construction(db: DuckDBPyConnection, made: Construction, run: int) -> None:
-    facts = (_fact_row(origins, result.fact, result) for origins, result in made.results if result.fact)
+    results = chain(made.results, made.held_back)
+    facts = (_fact_row(origins, result.fact, result) for origins, result in results if result.fact)
     questions = (question[:8] for _, result in made.results for question in result.questions)
+    db.execute("SET memory_limit = '800MB'")  # or DuckDB would keep all that it is given in memory
     make_current(db, "outcomes", _outcome_rows(made), run)
     make_current(db, "facts", facts, run)
     make_current(db, "questions", questions, run)
     make_current(db, "passage_counts", _passage_rows(made), run)
     make_current(db, "model_steps", made.model_steps, run)
+    db.execute("RESET memory_limit")
 
 
 def _fact_row(origins: tuple[Origin, ...], fact: FactRow, result: Result) -> tuple[Any, ...]:
@@ -36,16 +41,19 @@ def _fact_row(origins: tuple[Origin, ...], fact: FactRow, result: Result) -> tup
     return (fact.id, fact.slot_id, origins[0].source, origins[0].ref, *described, body_with_origins(fact, origins))
 
 
-def _outcome_rows(made: Construction) -> list[tuple[Any, ...]]:
-    fact_ids = {origin: result.fact.id for origins, result in made.results if result.fact for origin in origins}
+def _outcome_rows(made: Construction) -> Iterator[tuple[Any, ...]]:
+    fact_ids: dict[Origin, str | None] = {drop.origin: None for stage, drop in made.drops if stage == "merge"}
     endings: Counter[tuple[Any, ...]] = Counter()
-    for origins, result in made.results:
+    for origins, result in chain(made.results, made.held_back):
+        if result.fact:
+            fact_ids.update((origin, result.fact.id) for origin in origins if origin in fact_ids)
         stage, why = result.dropped or (None, (None, None))
         endings[origins[0], stage, *why, result.fact and result.fact.id] += 1  # a corpus record can give several
     for stage, drop in made.drops:
-        merged_into = fact_ids.get(drop.origin) if stage == "merge" else None
+        merged_into = fact_ids[drop.origin] if stage == "merge" else None
         endings[drop.origin, stage, drop.reason, drop.detail, merged_into] += drop.rows
-    return [(*origin, rows, *ending) for (origin, *ending), rows in endings.items()]
+    for (origin, *ending), rows in endings.items():
+        yield *origin, rows, *ending
 
 
 def _passage_rows(made: Construction) -> list[tuple[Any, ...]]:

@@ -6,6 +6,7 @@ and to store, and the work of serialising is done once, by whoever made them.
 
 import json
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Self
 
@@ -65,6 +66,9 @@ class Result(NamedTuple):
     questions: tuple[QuestionRow, ...] = ()
 
 
+Traced = tuple[tuple[Origin, ...], Result]
+
+
 class ModelStep(NamedTuple):
     """An assisted step that a source went through."""
 
@@ -75,10 +79,11 @@ class ModelStep(NamedTuple):
 
 @dataclass
 class Construction:
-    results: list[tuple[tuple[Origin, ...], Result]] = field(default_factory=list)
+    results: list[Traced] = field(default_factory=list)
     drops: Drops = field(default_factory=list)  # rows that got no further than the merge
     corpora: list[CorpusCount] = field(default_factory=list)
     model_steps: list[ModelStep] = field(default_factory=list)
+    held_back: Iterable[Traced] = ()  # further results, which have no questions and which only the ledger reads
 
     def drop(self, stage: Stage, drops: list[Drop]) -> None:
         self.drops.extend((stage, drop) for drop in drops)

@@ -32,9 +32,16 @@ class ExamItem(Sourced):
     distractors: tuple[str, ...]
 
 
-class Triple(Sourced):
+class Triple(NamedTuple):
+    """A tuple, since there can be millions and a record takes five times the memory."""
+
+    origins: tuple[Origin, ...]
     head: str
     relation: str
     tail: str
     head_type: str = ""
     tail_type: str = ""
+    subtopic: str = ""
+
+
+Edge = tuple[str, str, str]  # head, relation and tail

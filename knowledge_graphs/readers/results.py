@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from sys import intern
 
 from inputs.script import simplified
 from inputs.text import excerpt
 from knowledge_graphs.readers.scratch import Database
 from schemas.errors import CaremiError
-from schemas.rows import Origin, Triple
+from schemas.rows import Edge, Origin, Triple
 from schemas.steps import Drop
 
 MAX_TRIPLES = 2_000_000  # on the topic, from one source
@@ -42,7 +43,7 @@ class GraphRows:
     triples: list[Triple] = field(default_factory=list)
     unreadable: list[Drop] = field(default_factory=list)
     off_topic: list[Drop] = field(default_factory=list)
-    context: list[tuple[str, str, str]] = field(default_factory=list)  # synonym and is-a edges at the triples' ends
+    context: list[Edge] = field(default_factory=list)  # synonym and is-a edges at the triples' ends
 
 
 def collect(
@@ -95,7 +96,7 @@ def _triples(db: Database, names: Sequence[str], source: str) -> list[Triple]:
             tail=plain(tail),
             head_type=plain(head_type),
             tail_type=plain(tail_type),
-            subtopic=subtopic,
+            subtopic=intern(subtopic),
         )
         for batch in iter(lambda: query.fetchmany(10_000), [])
         for file, row, head, relation, tail, head_type, tail_type, subtopic in batch

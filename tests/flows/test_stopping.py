@@ -63,7 +63,7 @@ def test_ctrl_c_on_the_schedules_ends_the_run_and_its_workers(fresh, start, left
 
 def test_finished_batches_are_not_done_again(tmp_path):
     def stopped_late(records):
-        yield from records[:1500]
+        yield from list(records)[:1500]
         raise KeyboardInterrupt
 
     def negated(records):
@@ -72,4 +72,4 @@ def test_finished_batches_are_not_done_again(tmp_path):
     memo, numbers = Memo(tmp_path, "step", int), range(2000)
     with pytest.raises(KeyboardInterrupt):
         memo.many([*map(str, numbers)], numbers, stopped_late)
-    assert memo.many([*map(str, numbers)], numbers, negated) == [*numbers[:1200], *negated(numbers[1200:])]
+    assert list(memo.many([*map(str, numbers)], numbers, negated)) == [*numbers[:1200], *negated(numbers[1200:])]

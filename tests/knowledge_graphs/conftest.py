@@ -1,6 +1,7 @@
 import pytest
 
 from evidence.library import Library
+from knowledge_graphs.network import Network
 from knowledge_graphs.screening import screen_graph_fact
 from knowledge_graphs.statements import facts_from_triples
 from knowledge_graphs.templates import Templates
@@ -39,7 +40,8 @@ def library(tmp_path):
 def worded(triples, library):
     def make(*lines, book=(), context=(), screened=False):
         shelf = library(*book)
-        facts = facts_from_triples(triples(*lines), list(context), Templates.load(), shelf)
+        rows = triples(*lines)
+        facts = facts_from_triples(rows, Network(rows, context), Templates.load(), shelf)
         if not screened:
             return facts
         results = [(fact.origins[0], screen_graph_fact(fact)) for fact in shelf.attach(facts.kept)]

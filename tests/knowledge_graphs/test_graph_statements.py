@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evidence.library import Library
-from knowledge_graphs.statements import facts_from_triples
+from knowledge_graphs.network import Network
+from knowledge_graphs.statements import by_subject, facts_from_triples
 from knowledge_graphs.templates import Templates
 from questions.topic import Topic
 from schemas.rows import Origin, Triple
@@ -112,12 +113,22 @@ TEMPLATES = Templates.load()
 
 
 @given(st.lists(st.tuples(ENDS.map("".join), RELATIONS, ENDS.map("".join)), max_size=12))
-def test_every_row_is_counted_once_in_any_order(lines):
+def test_every_row_is_counted_once_in_any_order_and_subjects_can_be_worded_apart(lines):
     rows = [
         Triple(origins=(Origin("g", "g.txt", row),), head=head, relation=relation, tail=tail)
         for row, (head, relation, tail) in enumerate(lines, 1)
     ]
-    facts, backwards = (facts_from_triples(o, [], TEMPLATES, Library([], Retrieval())) for o in (rows, rows[::-1]))
+    library, network = Library([], Retrieval()), Network(rows)
+    facts, backwards = (facts_from_triples(o, Network(o), TEMPLATES, library) for o in (rows, rows[::-1]))
     counted = [fact.origins[0] for fact in facts.kept] + [drop.origin for drop in facts.dropped]
     assert sorted(counted) == [row.origins[0] for row in rows]
     assert facts == backwards
+    apart = [facts_from_triples(group, network, TEMPLATES, library) for group in by_subject(rows, network)]
+    assert {fact for part in apart for fact in part.kept} == set(facts.kept)
+    assert sorted(drop for part in apart for drop in part.dropped) == facts.dropped
+
+
+def test_an_abbreviation_is_worded_together_with_its_name(triples):
+    rows = triples("GDM/临床表现/多饮", "鹅口疮/临床表现/拒食", "妊娠期糖尿病/临床表现/多饮")
+    groups = by_subject(rows, Network(rows, [("GDM", "同义词", "妊娠期糖尿病")]))
+    assert groups == [[rows[0], rows[2]], [rows[1]]]

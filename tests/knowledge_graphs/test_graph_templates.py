@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from knowledge_graphs.network import Network
 from knowledge_graphs.statements import facts_from_triples
 from knowledge_graphs.templates import Skip, Templates, Wording
 from schemas.errors import CaremiError
@@ -23,7 +24,7 @@ def test_a_workspace_overrides_relation_by_relation(tmp_path, triples, library, 
     path.write_text(OWN, encoding=encoding, newline="\r\n")
     templates = Templates.load(path)
     rows = triples("鹅口疮/就诊科室/儿科", "鹅口疮/药物治疗/制霉菌素")
-    facts = facts_from_triples(rows, [], templates, library()).kept
+    facts = facts_from_triples(rows, Network(rows), templates, library()).kept
     assert {fact.truth.denial for fact in facts} == {"鹅口疮不应到儿科就诊", "鹅口疮的治疗中不使用制霉菌素"}
     assert templates.of("并发症") == Skip(skip="Noisy.")
 
