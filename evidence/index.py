@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, cast
 
@@ -63,8 +63,8 @@ class BigramIndex:
         index = tantivy.Index.open(str(folder))
         index.config_reader("manual")
         self._searcher = index.searcher()
-        self.frequency = cache(self._frequency)
-        self.rarity = cache(self._rarity)
+        self.frequency = lru_cache(100_000)(self._frequency)
+        self.rarity = lru_cache(100_000)(self._rarity)
         self._weighted = lru_cache(100_000)(_weighted)
 
     def __len__(self) -> int:

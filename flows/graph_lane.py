@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from sys import intern
 from typing import NamedTuple, cast
 
 from more_itertools import constrained_batches
@@ -83,7 +84,7 @@ def _worded(job: Job) -> Iterator[WordedPart]:
     triples: list[Triple] = []
     context: list[Edge] = []
     for some, edges, drops in Memo(job.cache, "graph_rows", MergedPart).parts(job.inputs.graphs, partial(_merged, job)):
-        triples += some
+        triples += (each._replace(head=intern(each.head), tail=intern(each.tail)) for each in some)
         context += edges
         yield WordedPart([], drops)
     network, library = Network(triples, context), job.corpora.library()

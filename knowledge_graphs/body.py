@@ -1,6 +1,7 @@
 """Which parts of the body, and which people, a term concerns. Read from the words in it."""
 
-from functools import lru_cache
+import re
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 System = Literal[
@@ -77,5 +78,9 @@ def can_have(patients: People | None, owners: People | None) -> bool:
 
 
 def _holds(term: str, words: str) -> bool:
-    term = term.upper()
-    return any(word in term for word in words.split())
+    return bool(_any_of(words).search(term.upper()))
+
+
+@cache
+def _any_of(words: str) -> re.Pattern[str]:
+    return re.compile("|".join(map(re.escape, words.split())))

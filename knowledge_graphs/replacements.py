@@ -59,11 +59,12 @@ class Replacer:
 
     def _head(self, name: str) -> Head:
         names = tuple(dict.fromkeys([name, core_of(name), *self._network.synonyms(name)]))
+        found = [self._library.passages_with([name], _READ) for name in names]
+        if not (passages := sorted(set().union(*found))):  # then only a closed set can give a replacement
+            return Head(names, set(), frozenset(), None, is_covered=False, text="", is_all_read=True, used=set())
         systems = frozenset[System]().union(*map(systems_of, names))
         if not systems:  # as with an eponym or a drug
             systems = systems.union(*map(systems_of, self._network.neighbours(name)))
-        found = [self._library.passages_with([name], _READ) for name in names]
-        passages = sorted(set().union(*found))
         return Head(
             names=names,
             reach=self._network.reach(name),
