@@ -165,7 +165,8 @@ class Trial:
         ]
         code, said = self.run()
         # A command that had put its folder in place rightly refuses to write over it.
-        if code and left != {name: self.expected.get(name) for name in left}:
+        is_refusal = code == 1 and "already" in said and left == {name: self.expected.get(name) for name in left}
+        if code and not is_refusal:
             complaints.append(f"the rerun fails with {said[-1500:]}")
         state = self.state()
         if differing := sorted(name for name in state | self.expected if state.get(name) != self.expected.get(name)):

@@ -1,10 +1,10 @@
 """Builds and refreshes at a tenth of full size and at full size, with no Prefect server running.
 
-    python benchmarks/full_size.py DATA [maternity] [all] [graph] [whole_graph] [--scale 0.1]
+    python benchmarks/full_size.py DATA [maternity] [all] [graph] [bios] [whole_graph] [--scale 0.1]
 
-`maternity` and `all` are topics, on 170,000 exam rows. `graph` is 4.6M triples in CPubMed-KG's layout, on maternity.
-`whole_graph` is nearly the most triples that a topic may hold, all on the topic. Each has the textbooks as its corpus.
-Memory is the peak PSS of the command's processes together.
+`maternity` and `all` are topics, on 170,000 exam rows. `graph` is 4.6M triples in CPubMed-KG's layout, on maternity,
+and `bios` is 100M relations in BIOS's. `whole_graph` is nearly as many triples as a topic may hold, all on the topic.
+Each has the textbooks as its corpus. Memory is the peak PSS of the command's processes together.
 """
 
 import argparse
@@ -15,14 +15,18 @@ from tempfile import TemporaryDirectory
 from graph_reading import generate
 from workspaces import Cost, change_answers, exam_workspace, questions_in, timed, workspace_of
 
-SIZES = {"maternity": 170_000, "all": 170_000, "graph": 4_600_000, "whole_graph": 1_990_000}
+SIZES = {"maternity": 170_000, "all": 170_000, "graph": 4_600_000, "bios": 100_000_000, "whole_graph": 1_990_000}
+GRAPHS = {"graph": ("cpubmed", "maternity"), "bios": ("bios", "maternity"), "whole_graph": ("cpubmed", "all")}
+_REAL = "cpubmed/real.txt"  # no book supports a generated triple
 
 
-def graph_workspace(folder: Path, data: Path, rows: int, topic: str) -> Path:
-    (graph := folder / "graph").mkdir()
-    generate("cpubmed", rows, graph)
-    shutil.copyfile(data / "graph/cmeie_as_cpubmed.txt", graph / "real.txt")  # no book supports a generated triple
-    return workspace_of(folder, {"cpubmed": graph}, data / "textbooks", topic)
+def graph_workspace(folder: Path, data: Path, rows: int, format: str, topic: str) -> Path:
+    sources = {name: folder / name for name in ("cpubmed", format)}
+    for graph in sources.values():
+        graph.mkdir()
+    generate(format, rows, sources[format])
+    shutil.copyfile(data / "graph/cmeie_as_cpubmed.txt", folder / _REAL)
+    return workspace_of(folder, sources, data / "textbooks", topic)
 
 
 def add_triples(graph: Path) -> None:
@@ -32,16 +36,16 @@ def add_triples(graph: Path) -> None:
 
 def measure(case: str, data: Path, rows: int) -> dict[str, Cost]:
     with TemporaryDirectory(prefix="caremi-benchmark-") as name:
-        folder, is_graph = Path(name), case.endswith("graph")
+        folder, is_graph = Path(name), case in GRAPHS
         if is_graph:
-            graph_workspace(folder, data, rows, "maternity" if case == "graph" else "all")
+            graph_workspace(folder, data, rows, *GRAPHS[case])
         else:
             exam_workspace(folder, data, rows, case)
         costs = {"build": timed("build", "-w", folder)}
         print(f"{case}, {rows:,} rows, {questions_in(folder):,} questions\n  build: {costs['build']}", flush=True)
         print(f"  refresh, nothing changed: {timed('refresh', '-w', folder)}", flush=True)
         if is_graph:
-            add_triples(folder / "graph/real.txt")
+            add_triples(folder / _REAL)
         else:
             change_answers(folder / "exam.jsonl", 0.01)
         costs["refresh"] = timed("refresh", "-w", folder)

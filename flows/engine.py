@@ -1,5 +1,6 @@
 """Connect this process to Prefect: to the server that PREFECT_API_URL names, to that of `caremi up`, or to its own."""
 
+import atexit
 import gc
 import os
 import sys
@@ -35,6 +36,7 @@ _QUIET = {
     "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": "false",
     "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_ENABLED": "false",
 }
+_LONGEST_STOP = 5  # seconds
 _ONLY_A_CACHE = "Check that the disk has room, or delete this folder, which is only a cache; then try again."
 
 
@@ -116,6 +118,14 @@ def _own_server(home: Path) -> str:
     listener = listen(0)
     server = uvicorn.Server(uvicorn.Config(create_app(ephemeral=True), log_config=None, lifespan="on"))
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+
+    @atexit.register
+    def stop() -> None:
+        """Left running, its queue's native threads would call into a Python that has ended, and crash the process."""
+        server.should_exit = True
+        if server.started:
+            thread.join(_LONGEST_STOP)
+
     # Two first starts would both migrate Prefect's database. Alembic puts the user's folder first on the import path.
     with FileLock(home / "start.lock"), ExitStack() as stack:
         stack.callback(setattr, sys, "path", sys.path.copy())

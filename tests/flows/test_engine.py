@@ -1,3 +1,5 @@
+import os
+import subprocess
 import sys
 
 import httpx
@@ -20,6 +22,30 @@ def test_a_call_that_prefect_fails_is_explained(built_sample):
     with pytest.raises(CaremiError, match="Prefect could not record the run") as caught:
         refused()
     assert isinstance(caught.value.__cause__, httpx.HTTPStatusError)
+
+
+SLOW_EXIT = """
+import atexit, ctypes, pathlib, socket, sys, time, urllib.parse
+from flows.engine import prefect_session
+from inputs.workspace import Workspace
+
+libc = ctypes.CDLL(None)
+libc.__cxa_atexit(libc.sleep, 1, None)  # outlive Python, so that any native thread that calls it will crash
+atexit.register(lambda: print("stopped" if socket.socket().connect_ex((api.hostname, api.port)) else "running"))
+with prefect_session(Workspace.open(pathlib.Path(sys.argv[1]))):
+    from prefect.settings import PREFECT_API_URL
+
+    api = urllib.parse.urlsplit(PREFECT_API_URL.value())
+    time.sleep(0.5)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="uses the C library's exit handlers")
+def test_the_own_server_stops_before_python_does(built_sample):
+    env = {name: value for name, value in os.environ.items() if name != "PREFECT_API_URL"}
+    line = [sys.executable, "-c", SLOW_EXIT, built_sample]
+    ended = subprocess.run(line, env=env, capture_output=True, text=True, check=False)
+    assert (ended.returncode, ended.stdout, ended.stderr) == (0, "stopped\n", "")
 
 
 def test_the_working_folder_stays_off_the_import_path(built_sample):
