@@ -1,5 +1,6 @@
 """Connect this process to Prefect: to the server that PREFECT_API_URL names, to that of `caremi up`, or to its own."""
 
+import asyncio
 import atexit
 import gc
 import os
@@ -117,7 +118,8 @@ def _own_server(home: Path) -> str:
 
     listener = listen(0)
     server = uvicorn.Server(uvicorn.Config(create_app(ephemeral=True), log_config=None, lifespan="on"))
-    thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+    loop = asyncio.new_event_loop()  # `server.run` would need a new thread to close it, which 3.12 refuses at exit
+    thread = threading.Thread(target=loop.run_until_complete, args=[server.serve([listener])], daemon=True)
 
     @atexit.register
     def stop() -> None:
