@@ -165,8 +165,11 @@ class Trial:
         ]
         code, said = self.run()
         # A command that had put its folder in place rightly refuses to write over it.
-        is_refusal = code == 1 and "already" in said and left == {name: self.expected.get(name) for name in left}
-        if code and not is_refusal:
+        is_in_place = any(
+            name in left and name not in self.before and left[name] == self.expected.get(name)
+            for name in WHOLE_OR_ABSENT
+        )
+        if code and not (code == 1 and is_in_place and "Traceback" not in said):
             complaints.append(f"the rerun fails with {said[-1500:]}")
         state = self.state()
         if differing := sorted(name for name in state | self.expected if state.get(name) != self.expected.get(name)):
