@@ -165,11 +165,9 @@ class Trial:
         ]
         code, said = self.run()
         # A command that had put its folder in place rightly refuses to write over it.
-        is_in_place = any(
-            name in left and name not in self.before and left[name] == self.expected.get(name)
-            for name in WHOLE_OR_ABSENT
-        )
-        if code and not (code == 1 and is_in_place and "Traceback" not in said):
+        placed = {name: files for name, files in left.items() if ".partial" not in name}  # the rerun clears these
+        was_done = placed == {name: self.expected.get(name) for name in placed}
+        if code and not (code == 1 and was_done and "Traceback" not in said):
             complaints.append(f"the rerun fails with {said[-1500:]}")
         state = self.state()
         if differing := sorted(name for name in state | self.expected if state.get(name) != self.expected.get(name)):
