@@ -1,8 +1,9 @@
 """What a statement says of its subject, and the words by which a passage shows that it says the same."""
 
-import re
 from functools import lru_cache
 from typing import NamedTuple
+
+from language.words import pattern_of
 
 
 class Aspect(NamedTuple):
@@ -79,12 +80,8 @@ PARTS = {
 }
 
 
-def _any(words: str) -> re.Pattern[str]:
-    return re.compile("|".join(map(re.escape, words.split())))
-
-
-_ASKED = {name: _any(aspect.asked_by) for name, aspect in ASPECTS.items()}
-SHOWN = {name: _any(aspect.shown_by) for name, aspect in ASPECTS.items()}
+_ASKED = {name: pattern_of(aspect.asked_by) for name, aspect in ASPECTS.items()}
+SHOWN = {name: pattern_of(aspect.shown_by) for name, aspect in ASPECTS.items()}
 
 
 def aspects_of(wording: str) -> tuple[str | None, str | None]:

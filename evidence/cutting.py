@@ -8,6 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 import pyarrow as pa
+from more_itertools import chunked
 
 from evidence.documents import BadRow, Document, documents
 from evidence.headings import SEPARATOR
@@ -54,7 +55,7 @@ def _cut(source: Path) -> pa.Table:
                 yield found
 
     rows, chunks = _rows(readable(), counts), [COLUMNS.empty_table()]
-    while chunk := list(islice(rows, CHUNK)):  # as Python objects, a whole Wikipedia would not fit
+    for chunk in chunked(rows, CHUNK):  # as Python objects, a whole Wikipedia would not fit
         chunks.append(pa.table(list(zip(*chunk, strict=True)), schema=COLUMNS))
     table = pa.concat_tables(chunks)
     return table.replace_schema_metadata(noted({"passages": len(table), "bad_rows": bad_rows, **counts}))

@@ -11,6 +11,7 @@ from urllib.parse import quote
 import httpx
 from label_studio_sdk.core.api_error import ApiError
 from label_studio_sdk.core.client_wrapper import SyncClientWrapper
+from more_itertools import chunked
 
 from expert_review.server import Server
 from ledger.store import Row
@@ -69,19 +70,19 @@ class Studio:
 
     def tasks(self, project: int, numbers: Sequence[int]) -> Iterator[Row]:
         whole = {"project": project, "fields": "all", "include": _TASK_FIELDS, "resolve_uri": False}
-        for batch in _batches(numbers):
+        for batch in chunked(numbers, BATCH):
             yield from self._pages(
                 "api/tasks/", "tasks", whole | {"query": json.dumps(_selected(batch), separators=(",", ":"))}
             )
 
     def import_tasks(self, project: int, data: Sequence[Row]) -> None:
-        for batch in _batches(data):
+        for batch in chunked(data, BATCH):
             self._call("POST", f"api/projects/{project}/import", json=[{"data": each} for each in batch])
 
     def delete_tasks(self, project: int, numbers: Sequence[int], *, only_untouched: bool) -> None:
         """With `only_untouched`, the server spares a task that an expert has just begun."""
         filters = {"filters": {"conjunction": "and", "items": _UNTOUCHED if only_untouched else []}}
-        for batch in _batches(numbers, PAGE):
+        for batch in chunked(numbers, PAGE):
             action = {"id": "delete_tasks", "project": project}
             self._call("POST", "api/dm/actions/", params=action, json=_selected(batch) | filters)
 
@@ -151,7 +152,3 @@ def _differs(stored: Any, wanted: Any) -> bool:
 
 def _selected(numbers: Sequence[int]) -> Row:
     return {"selectedItems": {"all": False, "included": list(numbers)}}
-
-
-def _batches(rows: Sequence[Any], size: int = BATCH) -> Iterator[Sequence[Any]]:
-    return (rows[start : start + size] for start in range(0, len(rows), size))

@@ -1,8 +1,9 @@
 """Which parts of the body, and which people, a term concerns. Read from the words in it."""
 
-import re
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Literal, NamedTuple
+
+from language.words import pattern_of
 
 System = Literal[
     "nerves", "heart", "lungs", "gut", "liver", "kidneys", "blood", "glands", "bones", "skin", "eyes", "ears", "womb",
@@ -78,9 +79,4 @@ def can_have(patients: People | None, owners: People | None) -> bool:
 
 
 def _holds(term: str, words: str) -> bool:
-    return bool(_any_of(words).search(term.upper()))
-
-
-@cache
-def _any_of(words: str) -> re.Pattern[str]:
-    return re.compile("|".join(map(re.escape, words.split())))
+    return bool(pattern_of(words).search(term.upper()))

@@ -21,7 +21,7 @@ def node(term: str) -> str:
 
 
 class Links:
-    """Undirected edges, in lists. networkx takes four times the memory."""
+    """Undirected edges, in lists. networkx keeps a dict for each edge, and there can be millions."""
 
     def __init__(self) -> None:
         self._ends: defaultdict[str, list[str]] = defaultdict(list)

@@ -1,5 +1,6 @@
 """Chinese words, by jieba. Nothing is loaded until the first text is cut."""
 
+import re
 import warnings
 from collections.abc import Iterable
 from functools import cache, cached_property
@@ -24,6 +25,12 @@ def _plain_tokenizer() -> Any:
 def words(text: str) -> list[str]:
     """The text cut as `jieba.lcut` cuts it. Marks and spaces are kept, so the pieces join to the text."""
     return list(_plain_tokenizer().cut(text))
+
+
+@cache
+def pattern_of(listed: str) -> re.Pattern[str]:
+    """Finds any of the space-separated words."""
+    return re.compile("|".join(map(re.escape, listed.split())))
 
 
 def is_word(text: str) -> bool:

@@ -33,7 +33,7 @@ class ExamItem(Sourced):
 
 
 class Triple(NamedTuple):
-    """A tuple, since there can be millions and a record takes five times the memory."""
+    """A tuple, since there can be millions and each record carries a dict and a set."""
 
     origins: tuple[Origin, ...]
     head: str

@@ -1,8 +1,9 @@
 """Graphs whose rows hold the names themselves: CPubMed-KG, and a plain table of triples."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from pathlib import Path
+
+from more_itertools import chunked
 
 from inputs.layouts import TRIPLE_COLUMNS, glance, wrong_layout
 from inputs.tables import table_records
@@ -106,7 +107,7 @@ def _load(db: Database, path: Path, number: int, format: GraphFormat) -> Iterato
         records = table_records(path, TRIPLE_COLUMNS)
     except CaremiError as error:
         raise wrong_layout(path, format, seen, "it has neither the header nor three columns") from error
-    while batch := list(islice(records, _TABLE_BATCH)):
+    for batch in chunked(records, _TABLE_BATCH):
         cells = [
             (str(row), "", "", "", "", "", record.reason)
             if isinstance(record, Rejection)
