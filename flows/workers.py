@@ -29,12 +29,30 @@ class _Workers(loky.ProcessPoolExecutor):  # type: ignore[misc]
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
         """Workers inherit the blocked signal, so Ctrl-C in a terminal is left to the command, even as they start."""
         resource_tracker.ensure_running()  # whose start would unblock it
-        before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-        try:
-            future: Future[Any] = super().submit(fn, *args, **kwargs)
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+        with _ctrl_c_deferred():
+            before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+            try:
+                future: Future[Any] = super().submit(fn, *args, **kwargs)
+            finally:
+                signal.pthread_sigmask(signal.SIG_SETMASK, before)
         return future
+
+
+@contextmanager
+def _ctrl_c_deferred() -> Iterator[None]:
+    """A mask covers one thread. Taken by another, Ctrl-C would still cut a worker's launch short in the main one."""
+    handler = signal.getsignal(signal.SIGINT)
+    if not callable(handler) or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    pressed: list[int] = []
+    signal.signal(signal.SIGINT, lambda number, _: pressed.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if pressed:
+            handler(signal.SIGINT, None)
 
 
 @contextmanager

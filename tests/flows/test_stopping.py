@@ -1,14 +1,17 @@
 import os
 import signal
+import threading
 import time
 from contextlib import suppress
 
+import loky
 import psutil
 import pytest
 
 import caremi
 from flows.engine import prefect_session
 from flows.memo import Memo
+from flows.workers import worker_processes
 from inputs.workspace import Workspace
 from ledger.store import Ledger
 
@@ -59,6 +62,28 @@ def test_ctrl_c_on_the_schedules_ends_the_run_and_its_workers(fresh, start, left
     assert "Traceback" not in process.stdout.read()
     with Ledger(workspace.ledger_path).sole_writer():
         pass
+
+
+def test_ctrl_c_that_another_thread_takes_waits_for_a_worker_to_be_launched(monkeypatch):
+    launched, done = [], threading.Event()
+    bystander = threading.Thread(target=done.wait)
+
+    def launch(*_):
+        signal.pthread_kill(bystander.ident, signal.SIGINT)
+        time.sleep(0.2)
+        signal.pthread_sigmask(signal.SIG_BLOCK, set())  # Python runs pending handlers here
+        launched.append(True)
+
+    monkeypatch.setattr(loky.ProcessPoolExecutor, "submit", launch)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    bystander.start()
+    try:
+        with worker_processes() as workers, pytest.raises(KeyboardInterrupt):
+            workers.submit(print)
+    finally:
+        done.set()
+        signal.signal(signal.SIGINT, before)
+    assert launched
 
 
 def test_finished_batches_are_not_done_again(tmp_path):
