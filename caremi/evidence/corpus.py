@@ -3,7 +3,7 @@
 import json
 import shutil
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import compress
@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 
 from caremi.evidence.additions import Additions
 from caremi.evidence.index import Index, bigrams
-from caremi.evidence.passage_store import PassageStore, write_store
+from caremi.evidence.passage_store import PassageStore, joined, write_store
 from caremi.evidence.passage_tables import cut_file
-from caremi.evidence.postings import Postings, write_postings
+from caremi.evidence.postings import Postings, Terms, write_postings
 from caremi.evidence.storage import numbers, read_table, replacing
 from caremi.inputs.digests import code_digest, digest
 from caremi.schemas.base import content_id
@@ -25,7 +25,8 @@ from caremi.schemas.base import content_id
 _STORE, _ADDED = "passages.arrow", "added.json"
 _MOST_ADDED = 3000  # passages; past this, most queries are affected and it is quicker to search for all
 _MOST_STATES = 20
-_PART, _THREADS = 15_000, 2  # passages that a thread sorts at a time
+_PART = 1000  # passages whose terms are listed at a time
+_MOST_GROWTH = 0.1  # past this share, sorting all passages again is quicker than inserting the new ones
 
 
 class CorpusFiles:
@@ -102,21 +103,21 @@ def _names(files: Mapping[str, Sequence[Path]]) -> dict[str, list[str]]:
 
 def _build(cut: Mapping[str, Path], built: Path) -> None:
     earlier = sorted(built.parent.glob("index-*"))
-    with replacing(earlier, built) as folder:
-        write_store({content: read_table(path) for content, path in cut.items()}, folder / _STORE)
-        table = read_table(folder / _STORE)
-        keys, parts = numbers(table, "key"), []
+    table = joined({content: read_table(path) for content, path in cut.items()})
+    with replacing(earlier, built) as folder, ThreadPoolExecutor(1) as thread:
+        stored = thread.submit(write_store, table, folder / _STORE)
+        keys, growing = numbers(table, "key"), None
         is_new = np.ones(len(keys), bool)
         added_since: dict[str, list[int]] = {}
         for old in earlier[:1]:
             indexed = Postings.load(old)
             is_known = np.isin(keys, indexed.keys, assume_unique=True)
             if is_known.sum() == len(indexed.keys):  # passages were only added, so the old index can grow
-                parts, is_new = [indexed], ~is_known
+                is_new = ~is_known
+                growing = indexed if is_new.sum() <= max(_MOST_ADDED, _MOST_GROWTH * len(keys)) else None
                 added_since = json.loads((old / _ADDED).read_bytes()) | {old.name.removeprefix("index-"): []}
-        with ThreadPoolExecutor(_THREADS) as threads:
-            parts += threads.map(lambda at: _postings(table, at, is_new[at : at + _PART]), range(0, len(keys), _PART))
-        write_postings(parts, folder)
+        write_postings(_terms(table, is_new if growing else np.ones(len(keys), bool)), folder, growing)
+        stored.result()
         recent, added = list(added_since.items())[-_MOST_STATES:], keys[is_new].tolist()
         added_since = {state: known + added for state, known in recent if len(known) + len(added) <= _MOST_ADDED}
         (folder / _ADDED).write_text(json.dumps(added_since), encoding="ascii")
@@ -124,7 +125,9 @@ def _build(cut: Mapping[str, Path], built: Path) -> None:
         path.unlink(missing_ok=True)
 
 
-def _postings(table: pa.Table, start: int, wanted: NDArray[np.bool_]) -> Postings:
-    part = table.slice(start, len(wanted) if wanted.any() else 0)
-    keys, texts = (list(compress(part[name].to_pylist(), wanted.tolist())) for name in ("key", "searchable"))
-    return Postings.of_bigrams(keys, texts)
+def _terms(table: pa.Table, wanted: NDArray[np.bool_]) -> Iterator[Terms]:
+    keys, texts = numbers(table, "key"), table["searchable"]
+    for at in range(0, len(keys), _PART):
+        if (own := wanted[at : at + _PART]).any():
+            chosen = list(compress(texts[at : at + _PART].to_pylist(), own.tolist()))
+            yield Terms.of_bigrams(keys[at : at + _PART][own].tolist(), chosen)

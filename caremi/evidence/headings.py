@@ -27,10 +27,12 @@ KINDS = {
 }
 _MARKER = re.compile("|".join(f"(?P<{name}>{kind.marker})" for name, kind in KINDS.items()))
 _CHAPTER = KINDS["chapter"].level
+_SECTIONS = frozenset(range(_CHAPTER + 1, _ASPECT))
 CHAPTER_MARKER = re.compile(KINDS["chapter"].marker)
 _PROSE = re.compile("[，,；;。？！]")
 # Scanners read the brackets of 【临床表现】 in any mixture.
 LABEL = re.compile(r"[【［\[｛]([\u4e00-\u9fff、]{2,14})[】］\]｝]")
+_OPENERS = frozenset("#第一二三四五六七八九十百（(【［[｛")  # of markers and labels; spares most lines their patterns
 _NAME = r"[\u4e00-\u9fff][\u4e00-\u9fffA-Z]{1,15}"
 _GLOSS = r" ?[(（][A-Za-z][^()（）]{3,80}[)）]"
 # 鹅口疮(thrush)是…: the opening of an entry, which still names the subject where the scan lost the heading.
@@ -54,11 +56,12 @@ class Outline:
 
     def read(self, line: str) -> tuple[bool, bool]:
         """Whether the line opens a new part, and whether it is nothing but a heading."""
-        if marker := _MARKER.match(line):
-            return True, self._read_numbered(marker, line[marker.end() :].strip(" #*。：:"))
-        if label := LABEL.match(line):
-            self._enter_aspect(label[1])
-            return True, len(line) - label.end() < 3
+        if line[:1] in _OPENERS:
+            if marker := _MARKER.match(line):
+                return True, self._read_numbered(marker, line[marker.end() :].strip(" #*。：:"))
+            if label := LABEL.match(line):
+                self._enter_aspect(label[1])
+                return True, len(line) - label.end() < 3
         if _ASPECT in self._headings:
             self._since_aspect.append(line)
         elif (definition := _DEFINITION.match(line)) and definition[1] not in self.path:
@@ -94,22 +97,25 @@ class Outline:
         elif aspect[:2] in self._aspects_seen and aspect.startswith(_OPENING_ASPECTS):
             # A second 【病因】 belongs to another disease, whose heading is missing.
             defined = [found[1] for line in self._since_aspect for found in _DEFINITION.finditer(line)]
-            named = [level for level in self._headings if _CHAPTER < level < _ASPECT]
+            named = [level for level in self._headings if level in _SECTIONS]
             self._enter(max(named, default=_DEFINED), defined[0] if defined else subpart)
         self._aspects_seen.add(aspect[:2])
         self._since_aspect.clear()
         self._enter(_ASPECT, aspect)
 
     def _enter(self, level: int, name: str) -> None:
-        self._headings = {above: text for above, text in self._headings.items() if above < level}
+        headings = self._headings  # outermost first
+        while headings and next(reversed(headings)) >= level:
+            headings.popitem()
         if name:
-            self._headings[level] = name
+            headings[level] = name
         if level < _ASPECT:
             self._aspects_seen.clear()
         # A chapter's title is too broad to be the subject of a section, and may be stale.
-        in_section = any(_CHAPTER < above < _ASPECT for above in self._headings)
-        names = (text for above, text in self._headings.items() if above != _CHAPTER or not in_section)
-        self.path = SEPARATOR.join(dict.fromkeys(names))
+        if _CHAPTER in headings and not _SECTIONS.isdisjoint(headings):
+            headings = headings.copy()
+            del headings[_CHAPTER]
+        self.path = SEPARATOR.join(dict.fromkeys(headings.values()))
 
 
 def is_heading(line: str) -> bool:

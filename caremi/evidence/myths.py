@@ -90,7 +90,9 @@ def asserted_heading(name: str) -> str:
 
 def without_myths(texts: Sequence[str], bodies: Sequence[str]) -> list[str]:
     """The searchable `bodies` of a document's passages, less the myths. Marks stay, so sentences keep their numbers."""
-    quoting = [at for at, body in enumerate(bodies) if _MAY_QUOTE.search(body) and _ANY_CUE.search(body)]
+    quoting = [at for at, body in enumerate(bodies) if _MAY_QUOTE.search(body) and _has_cue(body)]
+    if not quoting:
+        return list(bodies)
     near = {at + step for at in quoting for step in range(-1, _REACH + 1)}.intersection(range(len(texts)))
     places = [(at, piece) for at in sorted(near) for piece in _sentences(texts[at])]
     own = [_own_words(piece) for _, piece in places]
@@ -105,6 +107,16 @@ def without_myths(texts: Sequence[str], bodies: Sequence[str]) -> list[str]:
         if at in changed:
             changed[at] += kept
     return [changed.get(at, body) for at, body in enumerate(bodies)]
+
+
+def _has_cue(body: str) -> bool:
+    """The cues are slow to search for, so only the sentences that may hold one are read."""
+    end = 0
+    while hint := _MAY_QUOTE.search(body, end):
+        start, end = body.rfind("。", 0, hint.start()) + 1, body.find("。", hint.end()) + 1 or len(body)
+        if _ANY_CUE.search(body, start, end):
+            return True
+    return False
 
 
 def _sentences(text: str) -> list[str]:

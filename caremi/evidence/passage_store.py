@@ -149,10 +149,10 @@ class PassageStore:
         return b"".join([b"\0", follows.tobytes(), b"\0"])
 
 
-def write_store(tables: Mapping[str, pa.Table], path: Path) -> None:
-    """Joins the files' tables. Of passages with the same text and headings, the newest stays."""
+def joined(tables: Mapping[str, pa.Table]) -> pa.Table:
+    """The files' tables as one, without a copy. Of passages with the same text and headings, the newest stays."""
     contents = sorted(tables)
-    table = pa.concat_tables([table_of([], COLUMNS), *(tables[content] for content in contents)])
+    table = pa.concat_tables([table_of({}, COLUMNS), *(tables[content] for content in contents)])
     file_numbers = np.repeat(np.arange(len(contents)), [len(tables[content]) for content in contents])
     table = table.append_column("content", column_of(file_numbers, pa.int64()))
     keys = numbers(table, "key")
@@ -166,11 +166,11 @@ def write_store(tables: Mapping[str, pa.Table], path: Path) -> None:
         keep[list({keys[-place]: -place for _, place in ranked}.values())] = True
     kept = np.bincount(file_numbers[keep], minlength=len(contents)).tolist()
     notes = {content: notes_of(tables[content]) | {"kept": n} for content, n in zip(contents, kept, strict=True)}
-    # Many small chunks would slow every look-up, and one large one would double the memory.
-    parts = (_kept(table.slice(at, CHUNK), keep[at : at + CHUNK]) for at in range(0, len(table), CHUNK))
-    write_tables(table.schema.with_metadata(noted(notes)), parts, path)
+    runs = np.flatnonzero(np.diff(keep, prepend=False, append=False)).reshape(-1, 2).tolist()
+    table = pa.concat_tables([table[:0], *(table[start:end] for start, end in runs)])
+    return table.replace_schema_metadata(noted(notes))
 
 
-def _kept(table: pa.Table, keep: NDArray[np.bool_]) -> pa.Table:
-    mask = pa.Array.from_buffers(pa.bool_(), len(keep), [None, pa.py_buffer(np.packbits(keep, bitorder="little"))])
-    return table.filter(mask).combine_chunks()
+def write_store(table: pa.Table, path: Path) -> None:
+    # Many small chunks would slow every look-up, and large ones take fresh memory.
+    write_tables(table.schema, (table.slice(at, CHUNK).combine_chunks() for at in range(0, len(table), CHUNK)), path)

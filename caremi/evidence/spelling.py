@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from caremi.evidence.sieve import Sieve, code_points
 from caremi.language.clauses import SENTENCE_ENDS
 from caremi.language.folding import fold
 
@@ -15,19 +16,11 @@ SEPARATOR = "\x1e"  # joins many texts, so that one call converts them all
 
 _SHORT = 200  # characters; below this, arrays cost more than they save
 _BATCH = 1000  # texts; keeps the arrays small
+_DIGITS = "0123456789"
 
 _UNSEEN, _DELETED, _EXPANDED = 0, 0x110000, 0x110001
 _folded_codes = np.zeros(0x110000, dtype=np.uint32)  # filled as characters are met
 _SAME_MARK = str.maketrans("〜∼–—−", "~~~~-")
-# Each starts with the wrong character and looks behind it afterwards, which lets `re` skip the text between.
-_NUMBER_REPAIRS = (
-    (r"-(?<=[\d%]-)(?=\d)", "~"),  # 3-4天
-    (r"至(?<=\d至)(?=\d)", "~"),  # 3至4天
-    (r"l(?<![a-z/]l)(?=[\d~]|[lo]?o[^a-z]|oo)", "1"),  # l2周, lOOmg
-    (r"o(?<=\do)(?!/)", "0"),  # 1Omg
-    (r"o(?:(?<=[^a-z]lo)(?=o|[^a-z])|(?<=[^a-z][l\d]oo))", "0"),  # lOOmg
-    (r"千(?<![\d一二三四五六七八九十两几数上成每]千)(?![克卡米瓦焦分万百伏赫金家差])", "于"),  # 位千
-)
 
 
 class Repair(NamedTuple):
@@ -36,9 +29,33 @@ class Repair(NamedTuple):
     words: list[str]  # none: wherever it stands
 
 
+class Misreading(NamedTuple):
+    context: str  # a pattern that looks around from just after the wrong character
+    right: str
+    before: str = ""  # the pattern cannot match unless one of these stands just before, if any are given
+    after: str = ""  # likewise
+
+
+_IN_NUMBERS = (
+    ("-", Misreading(r"(?<=[\d%]-)(?=\d)", "~", after=_DIGITS)),  # 3-4天
+    ("至", Misreading(r"(?<=\d至)(?=\d)", "~", after=_DIGITS)),  # 3至4天
+    ("l", Misreading(r"(?<![a-z/]l)(?=[\d~]|[lo]?o[^a-z]|oo)", "1", after=f"{_DIGITS}~lo")),  # l2周, lOOmg
+    ("o", Misreading(r"(?<=\do)(?!/)", "0", before=_DIGITS)),  # 1Omg
+    ("o", Misreading(r"(?<=[^a-z]lo)(?=o|[^a-z])|(?<=[^a-z][l\d]oo)", "0", before="lo")),  # lOOmg
+    ("千", Misreading(r"(?<![\d一二三四五六七八九十两几数上成每]千)(?![克卡米瓦焦分万百伏赫金家差])", "于")),  # 位千
+)
+
+
 def searchable(text: str) -> str:
     """Sentence ends survive one for one, so the n-th sentence of the result is the n-th of the source."""
-    return _any_misreading().sub(_reading, _fold_characters(text))
+    if len(text) < _SHORT:
+        text = "".join(map(_fold_character, text))
+        return _suspect().sub(lambda found: _reading(text, found.start()), text)
+    codes = code_points(text := _fold_characters(text)).copy()
+    at_first, at_second = (sieve.places(codes) for sieve in _sieves())
+    places = np.concatenate([at_first, at_second[at_second < len(codes) - 1] + 1])
+    codes[places] = code_points("".join([_reading(text, place) for place in places.tolist()]))
+    return str(codes.data, "utf-32-le")
 
 
 def all_searchable(texts: list[str]) -> list[str]:
@@ -53,25 +70,23 @@ def repair_table() -> list[Repair]:
     return [Repair(right, misread_as, words.split()) for right, misread_as, words in rows]
 
 
-def _reading(misread: re.Match[str]) -> str:
-    rules = _rules(misread[0])
-    return next(right for rule, right in rules if rule.match(misread.string, misread.start()))
+def _reading(text: str, place: int) -> str:
+    pattern, readings = _rule(text[place])
+    found = pattern.match(text, place)
+    return readings[found.lastindex or 0] if found else readings[0]
 
 
 def _fold_characters(text: str) -> str:
-    if len(text) < _SHORT:
-        return "".join(map(_fold_character, text))
-    # Folding whole texts takes seconds a book; a look-up for each character takes milliseconds.
-    codes = np.frombuffer(text.encode("utf-32-le", "replace"), dtype=np.uint32)
-    folded = _folded_codes[codes]
-    if not folded.all():
-        for code in np.unique(codes[folded == _UNSEEN]).tolist():
+    """Folding whole texts takes seconds a book; a look-up for each character takes milliseconds."""
+    folded = _folded_codes.take(codes := code_points(text), mode="wrap")
+    if folded.min() == _UNSEEN:
+        for code in set(codes[folded == _UNSEEN].tolist()):
             result = _fold_character(chr(code))
             _folded_codes[code] = ord(result) if len(result) == 1 else _EXPANDED if result else _DELETED
-        folded = _folded_codes[codes]
-    expanding = folded == _EXPANDED
+        folded = _folded_codes.take(codes)
+    expanding = np.flatnonzero(folded == _EXPANDED)
     folded[expanding] = codes[expanding]
-    text = str(folded[folded != _DELETED].tobytes(), "utf-32-le")
+    text = str(folded[folded != _DELETED].data, "utf-32-le")
     for code in sorted(set(codes[expanding].tolist())):
         text = text.replace(chr(code), _fold_character(chr(code)))
     return text
@@ -88,29 +103,43 @@ def _fold_character(character: str) -> str:
 
 
 @cache
-def _misreadings() -> dict[str, list[tuple[str, str]]]:
-    """For each character, the contexts in which it stands for another, and that other."""
-    contexts: dict[str, list[tuple[str, str]]] = defaultdict(list)
-    for pattern, right in _NUMBER_REPAIRS:
-        contexts[pattern[0]].append((pattern[1:], right))
+def _misreadings() -> dict[str, list[Misreading]]:
+    """For each character, where it stands for another."""
+    misreadings = defaultdict(list)
+    for wrong, misreading in _IN_NUMBERS:
+        misreadings[wrong].append(misreading)
     table = repair_table()
     forms: dict[str, str] = defaultdict(str)  # the rest of a word may be damaged too
     for repair in table:
         forms[repair.right] += repair.misread_as
     for right, misread_as, words in sorted(table, key=lambda repair: not repair.words):  # the particular first
         for word in words or [right]:
-            before, after = ("".join(f"[{c}{forms[c]}]" for c in side) for side in word.split(right, 1))
+            before, after = ([c + forms[c] for c in side] for side in word.split(right, 1))
+            behind, ahead = ("".join(f"[{each}]" for each in side) for side in (before, after))
+            context = (behind and f"(?<={behind}.)") + (ahead and f"(?={ahead})")
             for wrong in misread_as:
-                contexts[wrong].append(((before and f"(?<={before}.)") + (after and f"(?={after})"), right))
-    return contexts
+                misreadings[wrong].append(Misreading(context, right, "".join(before[-1:]), "".join(after[:1])))
+    return dict(misreadings)
 
 
 @cache
-def _any_misreading() -> re.Pattern[str]:
-    branches = (f"{wrong}(?:{'|'.join(around for around, _ in rules)})" for wrong, rules in _misreadings().items())
-    return re.compile("|".join(branches))
+def _suspect() -> re.Pattern[str]:
+    return re.compile(f"[{re.escape(''.join(_misreadings()))}]")
 
 
 @cache
-def _rules(wrong: str) -> list[tuple[re.Pattern[str], str]]:
-    return [(re.compile(wrong + around), right) for around, right in _misreadings()[wrong]]
+def _sieves() -> tuple[Sieve, Sieve]:
+    """For the misreadings that are the first of a telltale pair of characters, and for those that are the second."""
+    found = [(wrong, misreading) for wrong, misreadings in _misreadings().items() for misreading in misreadings]
+    return (
+        Sieve((wrong, misreading.after) for wrong, misreading in found if not misreading.before),
+        Sieve((misreading.before, wrong) for wrong, misreading in found if misreading.before),
+    )
+
+
+@cache
+def _rule(character: str) -> tuple[re.Pattern[str], list[str]]:
+    """A pattern with a group for each misreading, and the character's reading by the number of the group."""
+    misreadings = _misreadings().get(character, [])
+    contexts = "|".join(f"({misreading.context})" for misreading in misreadings)
+    return re.compile(f".(?:{contexts})", re.ASCII), [character, *(misreading.right for misreading in misreadings)]

@@ -2,8 +2,9 @@
 
 import json
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 
 from caremi.inputs.atomic import atomic, draft_of
 
-CHUNK = 50_000  # rows
+CHUNK = 5000  # rows
 
 
 @contextmanager
@@ -49,20 +50,22 @@ def numbers(table: pa.Table, name: str) -> NDArray[np.int64]:
     return np.concatenate([np.empty(0, np.int64), *map(np.from_dlpack, table[name].chunks)])
 
 
-def table_of(rows: Sequence[Sequence[Any]], schema: pa.Schema) -> pa.Table:
+def table_of(columns: Mapping[str, Sequence[Any]], schema: pa.Schema) -> pa.Table:
     """Of whole numbers and large strings. `pa.table` would import pandas, which takes as long as cutting ten books."""
-    columns = list(zip(*rows, strict=True)) or [()] * len(schema)
-    arrays = [column_of(values, kind) for values, kind in zip(columns, schema.types, strict=True)]
-    return pa.Table.from_arrays(arrays, schema=schema)
+    return pa.Table.from_arrays([column_of(columns.get(each.name, ()), each.type) for each in schema], schema=schema)
 
 
 def column_of(values: Sequence[Any] | NDArray[np.int64], kind: pa.DataType) -> pa.Array:
     if kind == pa.int64():
         return pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(np.array(values, np.int64))])
+    present = None
+    if not any(values) and "" not in values:
+        return pa.nulls(len(values), kind)
+    if not all(values):
+        present = pa.py_buffer(np.packbits([text is not None for text in values], bitorder="little"))
     encoded = [text.encode() if text else b"" for text in values]
-    present = np.packbits(np.array([text is not None for text in values], bool), bitorder="little")
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
-    return pa.Array.from_buffers(kind, len(values), list(map(pa.py_buffer, (present, offsets, b"".join(encoded)))))
+    offsets = np.fromiter(chain([0], map(len, encoded)), np.int64, len(values) + 1).cumsum()
+    return pa.Array.from_buffers(kind, len(values), [present, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))])
 
 
 def noted(notes: dict[str, Any]) -> dict[str, str]:

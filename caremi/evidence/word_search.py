@@ -9,7 +9,7 @@ from more_itertools import chunked
 
 from caremi.evidence.corpus import Corpus
 from caremi.evidence.index import Index
-from caremi.evidence.postings import Postings, word_code, write_postings
+from caremi.evidence.postings import Terms, word_code, write_postings
 from caremi.evidence.question_detection import is_en_es_question
 from caremi.evidence.search import SearchResult, Snippet
 from caremi.evidence.stems import stems
@@ -139,5 +139,5 @@ def _word_index(corpus: Corpus, language: Language) -> Index:
                 if is_spaced(text)
             )
             with replacing(earlier, folder) as new:
-                write_postings((Postings.of_words(*zip(*part, strict=True)) for part in chunked(passages, CHUNK)), new)
+                write_postings((Terms.of_words(*zip(*part, strict=True)) for part in chunked(passages, CHUNK)), new)
     return Index(folder, word_code)

@@ -5,11 +5,12 @@ import json
 import numpy as np
 import pytest
 
+from caremi.evidence import postings
 from caremi.evidence.bearing import FEATURES, KINDS, WEIGHTS
 from caremi.evidence.choosing import on_the_point
 from caremi.evidence.index import Index, bigrams
 from caremi.evidence.occurrences import Occurrences
-from caremi.evidence.postings import Postings, write_postings
+from caremi.evidence.postings import Postings, Terms, write_postings
 from caremi.evidence.queries import query_of, summary_of
 from caremi.expert_review.form.display import task_data
 from caremi.schemas.facts import Advice
@@ -86,10 +87,15 @@ def test_the_weights_are_those_of_the_features():
     assert np.array(list(weights.values())).shape == (len(FEATURES), len(KINDS), 2)
 
 
-def test_joined_postings_hold_what_the_texts_do(tmp_path):
+@pytest.mark.parametrize("block", [1, 2, 5, 100])
+@pytest.mark.parametrize("earlier", range(4))
+def test_joined_postings_hold_what_the_texts_do(tmp_path, monkeypatch, block, earlier):
+    monkeypatch.setattr(postings, "_BLOCK", block)
     texts = ["母乳母乳好", "乳汁", "好", "", "𠮷祥母乳", "汁好"]
-    parts = [Postings.of_bigrams(range(start, end), texts[start:end]) for start, end in ((0, 2), (2, 2), (2, 6))]
-    write_postings(parts, tmp_path)
+    parts = [Terms.of_bigrams(range(start, end), texts[start:end]) for start, end in ((0, 2), (2, 2), (2, 6))]
+    (old := tmp_path / "old").mkdir()
+    write_postings(parts[:earlier], old)
+    write_postings(parts[earlier:], tmp_path, Postings.load(old))
     index = Index(tmp_path)
     for gram in bigrams("".join(texts)):
         assert index.holding([gram], 9) == [key for key, text in enumerate(texts) if gram in text]

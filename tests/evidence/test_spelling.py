@@ -32,7 +32,13 @@ def test_searchable(written, expected):
 def test_every_repair_restores_its_words(repair):
     for word in repair.words or [repair.right]:
         for wrong in repair.misread_as:
-            assert searchable(word.replace(repair.right, wrong, 1)) == searchable(word) == word
+            misread = word.replace(repair.right, wrong, 1)
+            assert searchable(misread) == searchable(word) == searchable(misread + " " * 200) == word
+
+
+@given(st.text(st.sampled_from("1٣lLoO-~%至千克/m病子分挽前囟冈𠮷℃ "), max_size=12))
+def test_long_texts_are_spelt_as_short_ones_are(text):
+    assert searchable(text + " " * 200) == searchable(text)
 
 
 @given(st.lists(st.text(st.sampled_from("儿孕。；;！⁉︒ \n\x1e\x00℃") | st.characters(), max_size=12), max_size=4))
