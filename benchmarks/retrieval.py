@@ -58,7 +58,7 @@ def caremi(books: list[Path], facts: list[Fact], folder: Path, clock: Clock) -> 
 
 
 def caremi_in_workers(books: list[Path], facts: list[Fact], folder: Path, clock: Clock) -> Found:
-    with worker_processes() as workers:
+    with worker_processes("caremi.evidence.library") as workers:
         corpora = Corpora((("books", tuple(books)),), folder, Retrieval())
         index_ahead(corpora, workers)
         corpora = corpora.indexed()

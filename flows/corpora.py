@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Self
 import loky
 
 from caremi.flows.workers import MOST_WORKERS
-from caremi.inputs.workspace import Workspace
 from caremi.language.tables import active_extensions
 from caremi.schemas.errors import CaremiError
 from caremi.schemas.settings import Retrieval
 
 if TYPE_CHECKING:
     from caremi.evidence.library import Library
+    from caremi.inputs.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Corpora:
     fingerprint: str = ""  # of the content, once indexed
 
     @classmethod
-    def of(cls, workspace: Workspace, cache: Path) -> Self:
+    def of(cls, workspace: "Workspace", cache: Path) -> Self:
         files = tuple((corpus.name, tuple(workspace.files(corpus.path))) for corpus in workspace.settings.corpora)
         dates = tuple((corpus.name, corpus.date) for corpus in workspace.settings.corpora if corpus.date)
         return cls(files, cache, workspace.settings.retrieval, dates)

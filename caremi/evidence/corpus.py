@@ -116,7 +116,9 @@ def _build(cut: Mapping[str, Path], built: Path) -> None:
                 is_new = ~is_known
                 growing = indexed if is_new.sum() <= max(_MOST_ADDED, _MOST_GROWTH * len(keys)) else None
                 added_since = json.loads((old / _ADDED).read_bytes()) | {old.name.removeprefix("index-"): []}
-        write_postings(_terms(table, is_new if growing else np.ones(len(keys), bool)), folder, growing)
+        terms = _terms(table, is_new if growing else np.ones(len(keys), bool))
+        del table  # so that the files are unmapped before the sort
+        write_postings(terms, folder, growing)
         stored.result()
         recent, added = list(added_since.items())[-_MOST_STATES:], keys[is_new].tolist()
         added_since = {state: known + added for state, known in recent if len(known) + len(added) <= _MOST_ADDED}

@@ -74,7 +74,7 @@ def documents(path: Path, first_pages: int | None = None) -> Iterable[Document |
         return _table_documents(path)
     if suffix in JSON_SUFFIXES:
         return _json_documents(path)
-    text = read_text(path).replace("\r\n", "\n").replace("\r", "\n")
+    text = read_text(path)
     opening = text[:200].lstrip()
     if _JSON_OPENING.match(opening):
         return _json_documents(path)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from io import StringIO
 from typing import NamedTuple
 
 from caremi.evidence.headings import LABEL, SEPARATOR, Outline
@@ -70,7 +69,9 @@ def _paragraphs(text: str, title: str | None) -> Iterator[tuple[str, int, int, i
             start, unfinished = end, ""
         asks = not (unfinished or bare) and len(content) <= _LONGEST_QUESTION and _is_whole_question(content)
         if not unfinished:
-            heading, prose = SEPARATOR.join(filter(None, [outline.path, "" if opens or asks else question])), end
+            heading, prose = outline.path, end
+            if question and not (opens or asks):
+                heading = heading + SEPARATOR + question if heading else question
         end, gap, question = end + len(part), "", content if asks else ""
         if not bare:
             unfinished = "" if asks or content[-1] == "。" or _FINISHED.search(content[-8:]) else content
@@ -98,8 +99,9 @@ def _stand_apart(paragraph: str, gap: str, following: str) -> bool:
 
 
 def _lines_and_labels(text: str) -> Iterator[str]:
-    for line in StringIO(text, newline="\n"):
-        start = 0
+    end = 0
+    while end < len(text):
+        line, start = text[end : (end := text.find("\n", end) + 1 or len(text))], 0
         if "】" in line or "［" in line or "【" in line or "｛" in line:  # far quicker than the pattern
             for label in LABEL.finditer(line, 1):
                 if line[label.start()] != "[" or "】" in label[0]:

@@ -52,8 +52,7 @@ def searchable(text: str) -> str:
         text = "".join(map(_fold_character, text))
         return _suspect().sub(lambda found: _reading(text, found.start()), text)
     codes = code_points(text := _fold_characters(text)).copy()
-    at_first, at_second = (sieve.places(codes) for sieve in _sieves())
-    places = np.concatenate([at_first, at_second[at_second < len(codes) - 1] + 1])
+    places = _sieve().places(codes)
     codes[places] = code_points("".join([_reading(text, place) for place in places.tolist()]))
     return str(codes.data, "utf-32-le")
 
@@ -128,13 +127,8 @@ def _suspect() -> re.Pattern[str]:
 
 
 @cache
-def _sieves() -> tuple[Sieve, Sieve]:
-    """For the misreadings that are the first of a telltale pair of characters, and for those that are the second."""
-    found = [(wrong, misreading) for wrong, misreadings in _misreadings().items() for misreading in misreadings]
-    return (
-        Sieve((wrong, misreading.after) for wrong, misreading in found if not misreading.before),
-        Sieve((misreading.before, wrong) for wrong, misreading in found if misreading.before),
-    )
+def _sieve() -> Sieve:
+    return Sieve((each.before, wrong, each.after) for wrong, found in _misreadings().items() for each in found)
 
 
 @cache
