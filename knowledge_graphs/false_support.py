@@ -23,6 +23,7 @@ _LINKING = ", : ( 可 为 是 有 伴 致 引起 出现 表现 并发 合并 治
 _LEADS_TO = "引起 导致 可致 造成 并发 出现 诱发"
 _ONLY_FOR_SOME = re.compile("(?:合并|伴有|阳性|综合征|[瘤癌炎])[^,]{0,8}[者时]")
 _WIDEST_GAP = 24  # characters between the two ends, outside the subject's own section
+_NOT_PROSE = 300  # characters; a longer sentence is a table or an index
 _TREATS = "治 处理 应用 可用 首选 选用"
 _CAUSE = "病因 因素 可由"
 
@@ -85,7 +86,7 @@ def _other_term(m: Mention) -> bool:
 
 def _in_passing(m: Mention) -> bool:
     is_close = len(m.between or "") <= _WIDEST_GAP
-    return not m.is_in_own_section and not (m.is_strong and is_close)
+    return len(m.sentence) >= _NOT_PROSE or not (m.is_in_own_section or (m.is_strong and is_close))
 
 
 def _advised_against(m: Mention) -> bool:
@@ -122,7 +123,8 @@ def _side_effect(m: Mention) -> bool:
 
 
 def _harm_not_cure(m: Mention) -> bool:
-    return "治疗" in m.predicate and not m.is_in_own_section and _has(m.sentence, f"{_HARM} 危险 风险 诱发 加重")
+    is_under_treatment = m.is_in_own_section and _has(m.heading.rpartition("›")[2], _TREATS)
+    return "治疗" in m.predicate and not is_under_treatment and _has(m.sentence, f"{_HARM} 危险 风险 诱发 加重")
 
 
 def _lost_condition(m: Mention) -> bool:
@@ -133,7 +135,14 @@ def _lost_condition(m: Mention) -> bool:
 
 
 def _look_alike(m: Mention) -> bool:
-    return m.between is None and "›鉴别诊断" in m.heading and "鉴别" not in m.predicate
+    is_told_apart = "鉴别" in m.sentence and re.search(f"[与和同][^,]*{re.escape(m.key)}[^,]*鉴别", m.sentence)
+    return bool(is_told_apart or (m.between is None and "›鉴别诊断" in m.heading)) and "鉴别" not in m.predicate
+
+
+def _feature_not_cause(m: Mention) -> bool:
+    return _has(m.predicate, _CAUSE) and bool(
+        re.search(f"以[^,]*{re.escape(m.key)}[^,]*为[^,]{{0,4}}(?:特[征点]|表现)", m.sentence)
+    )
 
 
 def _reversed(m: Mention) -> bool:
@@ -160,13 +169,14 @@ def _not_a_name(m: Mention) -> bool:
     return "又称" in m.predicate and not (_has(m.sentence, "称 名") or _has(m.between, "即 ("))
 
 
-ADVISED_AGAINST = "advises against it"
+_ADVISED_AGAINST, _A_FEATURE = "advises against it", "gives it as a feature, not as a cause"
+DECISIVE = (_ADVISED_AGAINST, _A_FEATURE)  # one such passage outweighs any number of mentions
 # Each check, with what it says of the passage. The first that applies counts.
 FALSE_SUPPORT: dict[Callable[[Mention], bool], str] = {
     _other_subject: "is about something else",
     _other_term: "has only a part of the tail",
     _in_passing: "names both ends only in passing",
-    _advised_against: ADVISED_AGAINST,
+    _advised_against: _ADVISED_AGAINST,
     _denied: "denies it",
     _other_relation: "does not name the relation",
     _same_list: "only lists both ends side by side",
@@ -174,6 +184,7 @@ FALSE_SUPPORT: dict[Callable[[Mention], bool], str] = {
     _harm_not_cure: "speaks of a risk, not of a treatment",
     _lost_condition: "gives this treatment only for patients with a further condition",
     _look_alike: "describes a condition to be told apart from the subject",
+    _feature_not_cause: _A_FEATURE,
     _reversed: "has cause and effect the other way round",
     _other_aspect: "is about another aspect of the subject",
     _not_a_name: "does not give it as another name",

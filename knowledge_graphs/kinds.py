@@ -22,6 +22,7 @@ Role = Literal[
     "disease",
     "alias",
     "subtype",
+    "differential",
 ]
 
 

@@ -7,95 +7,148 @@ with the term or with any condition that has it.
 
 from collections.abc import Iterator
 from functools import cache
-from itertools import islice
 from typing import NamedTuple
 
 from caremi.evidence.library import Library
+from caremi.evidence.spelling import searchable
 from caremi.knowledge_graphs.body import is_end_state, people_of, systems_of
 from caremi.knowledge_graphs.contrasts import antonyms, closed_set_alternatives
 from caremi.knowledge_graphs.entries import Entry, entry_of, names_of
-from caremi.knowledge_graphs.hallmarks import conditions_with, hallmarks, is_condition, listed_conditions
+from caremi.knowledge_graphs.hallmarks import (
+    conditions_with,
+    is_hallmark,
+    listed_by_spelling,
+    listed_conditions,
+    listed_loans,
+)
 from caremi.knowledge_graphs.kinds import Role, kind_by_suffix
+from caremi.knowledge_graphs.lay_knowledge import is_opaque
 from caremi.knowledge_graphs.loans import Loan, Neighbourhood
 from caremi.knowledge_graphs.network import node
+from caremi.knowledge_graphs.relation_names import SYNONYM
+from caremi.knowledge_graphs.terms import broader_name_of
 from caremi.knowledge_graphs.testability import Proposition
 from caremi.language.synonyms import rewordings
 from caremi.schemas.base import content_id
 
 FEWEST_PASSAGES = 3  # with fewer about a head, it proves nothing that none mentions a term
-_OPEN_ENDED: set[Role] = {"cause", "pathogen", "test", "disease"}  # a symptom or an end state can have almost any
+_OPEN_ENDED: set[Role] = {"cause", "pathogen"}  # a symptom can have almost any, though its risk factors can be listed
+_NAMING: set[Role] = {"alias", "subtype"}  # a condition does not share these with those that it causes or goes with
+_FAR = 3
+_MOST_PASSAGES = 200  # about a drug or a test; one with more is used for almost anything
 
 
 class Offer(NamedTuple):
-    distance: int  # of the lender: in the graph, of the same organs, or only of the same patients
+    distance: int  # of the lender: a neighbour in the graph, of the head's organs, of the true tail's, or of none
+    tail: str
+    lender: str
     loan: Loan
 
 
-def false_tails(
-    library: Library, entry: Entry, propositions: dict[str, Proposition], around: Neighbourhood
-) -> dict[str, tuple[str, ...]]:
-    """For one head's propositions, by fact id. No two get the same replacement, which would repeat a question."""
-    head = next(iter(propositions.values())).head
-    taken = {name for each in propositions.values() for name in rewordings(each.tail)}
-    offers = cache(lambda: list(_offers(library, head, entry, around)))
-    is_ruled_out = cache(lambda term: _is_ruled_out(library, entry, term))
-    tails = {}
-    for fact_id, proposition in sorted(propositions.items()):
-        found = [tail for tail in _contrasts(entry, proposition, around) if taken.isdisjoint(rewordings(tail))]
+class Replacer:
+    """For one head. No two of its facts get the same replacement, which would repeat a question."""
+
+    def __init__(self, library: Library, entry: Entry, tails: list[str], around: Neighbourhood) -> None:
+        self._library, self._head = library, entry.subject
+        if entry.parents and not entry.sections:  # what the section around a short entry says may hold for it too
+            entry = entry_of(library, (entry.subject, *entry.names, *entry.parents))
+        self._entry = entry
+        self._taken = {name for tail in tails for name in rewordings(tail)}
+        self._possible, self._lenders = set(around.possibly_true), dict(around.lenders)
+        own = [listed for name in entry.all_names if (listed := listed_by_spelling().get(name))]
+        self._people = people_of(self._head) or entry.people or next((listed.people for listed in own), None)
+        self._systems = systems_of(self._head).union(*(listed.systems for listed in own))
+        self._is_ruled_out, self._is_apart = cache(self._rules_out), cache(self._stands_apart)
+
+    def false_tails(self, fact_id: str, proposition: Proposition) -> tuple[str, ...]:
+        found = [tail for tail in self._contrasts(proposition) if self._is_free(tail)]
         # Loans run out, so they are kept for the facts that may pass screening.
-        if not found and (roles := _roles(proposition)) and entry.has(proposition.tail):
+        if (
+            not found
+            and proposition.sentence.replace
+            and len(self._entry.passages) >= FEWEST_PASSAGES
+            and self._entry.has(proposition.tail)
+        ):
             # Rendezvous hashing: a fact keeps its replacement unless that very term is ruled out.
-            fitting = (offer for offer in offers() if offer.loan.role in roles)
-            ranked = sorted((offer.distance, content_id(fact_id, offer.loan.term), offer.loan) for offer in fitting)
-            free = (loan for *_, loan in ranked if taken.isdisjoint(rewordings(loan.term)))
-            found = list(islice((term for term, role in free if role == "alias" or is_ruled_out(term)), 1))
-        taken.update(*map(rewordings, found))
-        tails[fact_id] = tuple(found)
-    return tails
+            ranked = sorted(self._offers(proposition), key=lambda each: (each.distance, content_id(fact_id, each.tail)))
+            free = (offer for offer in ranked if self._is_free(offer.tail))
+            safe = (offer.tail for offer in free if self._is_ruled_out(offer.lender, offer.loan))
+            found = [tail] if (tail := next(safe, None)) else []
+        self._taken.update(*map(rewordings, found))
+        return tuple(found)
+
+    def _is_free(self, tail: str) -> bool:
+        return self._taken.isdisjoint(rewordings(tail))
+
+    def _contrasts(self, proposition: Proposition) -> tuple[str, ...]:
+        if others := closed_set_alternatives(proposition.tail, proposition.tail_kind):
+            return () if "因素" in proposition.sentence.says else others  # one group at risk does not clear another
+        opposites = antonyms(proposition.tail) if proposition.sentence.replace in ("sign", "cause") else []
+        # The corpus must give the head this tail (血磷升高) and never its opposite (血磷降低).
+        is_safe = not any(node(term) in self._possible or self._entry.has(term) for term in opposites)
+        return (opposites[0],) if opposites and is_safe and self._entry.has(proposition.tail) else ()
+
+    def _offers(self, proposition: Proposition) -> Iterator[Offer]:
+        role, family = proposition.sentence.replace, broader_name_of(self._head)
+        is_symptom = kind_by_suffix(self._head) not in ("disease", "cancer") or is_end_state(self._head)
+        if role == "disease":
+            yield from _other_conditions(proposition.tail)
+        elif role is None or (is_symptom and role in _OPEN_ENDED and "因素" not in proposition.sentence.says):
+            return
+        elif role == "subtype":
+            yield from self._loans(role, proposition.tail, ending="型")
+        elif proposition.relation == SYNONYM or role not in ("alias", "differential"):
+            yield from self._loans(role, proposition.tail)
+        elif role == "alias" and proposition.tail.endswith(f"性{family}"):  # 完全性前置胎盘 needs a match in form
+            qualifiers = self._loans("subtype", proposition.tail, ending="性")
+            yield from (offer._replace(tail=offer.tail + family) for offer in qualifiers)
+        elif role == "alias" and proposition.tail_kind == "cancer":
+            yield from self._loans("subtype", proposition.tail, ending="瘤")
+        else:  # any two conditions of one organ may need telling apart, and either may count as a kind of the other
+            yield from (offer for offer in self._loans("alias", proposition.tail) if offer.distance == _FAR)
+
+    def _loans(self, role: Role, tail: str, ending: str = "") -> Iterator[Offer]:
+        for lender, loans in self._lenders.items():
+            yield from (
+                Offer(0, loan.term, lender, loan) for loan in loans if loan.role == role and loan.term.endswith(ending)
+            )
+        organs = self._systems | systems_of(tail)
+        for lender, listed, loan in listed_loans(role):
+            if not loan.term.endswith(ending):
+                continue
+            if lender in self._lenders:
+                yield Offer(0, loan.term, lender, loan)
+            # It takes no doctor to reject a term that names the wrong organ, or a homely one from far away.
+            elif listed.people == self._people and systems_of(loan.term) <= organs:
+                distance = 1 if listed.systems & self._systems else 2 if listed.systems & organs else _FAR
+                if distance < _FAR or is_opaque(loan):
+                    yield Offer(distance, loan.term, lender, loan)
+
+    def _rules_out(self, lender: str, loan: Loan) -> bool:
+        entry, is_naming = self._entry, loan.role in _NAMING
+        if node(loan.term) in self._possible or not self._is_apart(lender, is_naming) or entry.has(loan.term):
+            return False
+        if loan.role == "disease":
+            own = entry_of(self._library, (lender,))
+            is_known = len(own.passages) >= FEWEST_PASSAGES and len(entry.passages) < _MOST_PASSAGES
+            return is_known and not any(map(own.has, entry.names)) and not set(own.passages) & set(entry.passages)
+        others = () if is_naming else conditions_with(self._library, loan.term)
+        return is_hallmark(self._library, lender, loan) and not any(map(entry.is_linked_with, others))
+
+    def _stands_apart(self, lender: str, is_naming: bool) -> bool:
+        entry, listed = self._entry, listed_conditions().get(lender)
+        related = [*names_of([lender]), *(listed.related if listed else ())]
+        if any(word in name or name in word for word in related for name in entry.all_names):
+            return False
+        if is_naming:  # unless a book treats the head as a kind of the lender
+            return not any(name in passage.heading for passage in entry.sections for name in names_of([lender]))
+        return node(lender) not in self._possible and not entry.is_linked_with(lender)
 
 
-def _offers(library: Library, head: str, entry: Entry, around: Neighbourhood) -> Iterator[Offer]:
-    """The names and hallmarks of the neighbours that nothing links with the head."""
-    if len(entry.passages) < FEWEST_PASSAGES:
-        return
-    possible, lenders = set(around.possibly_true), dict(around.lenders)
-    people, systems = people_of(head) or entry.people, systems_of(head)
-    of_same_patients = (name for name, listed in listed_conditions().items() if listed.people == people)
-    for condition in dict.fromkeys([*lenders, *of_same_patients]):
-        listed = listed_conditions().get(condition)
-        related = [*names_of([condition]), *(listed.related if listed else ())]
-        is_related = any(word in name or name in word for word in related for name in entry.all_names)
-        if is_related or node(condition) in possible or entry.is_linked_with(condition):
-            continue
-        distance = 0 if condition in lenders else 1 if listed and systems & listed.systems else 2
-        loans = hallmarks(library, condition, lenders.get(condition, ()))
-        # Anyone can tell that a household name, such as 麻疹, is not another name for the head.
-        if distance < 2 and len(condition) > 4 and is_condition(condition) and entry_of(library, (condition,)).sections:
-            loans = [*loans, Loan(condition, "alias")]
-        for loan in loans:
-            # Nor does it take a doctor to reject a term that names the wrong organ.
-            if node(loan.term) not in possible and (not distance or systems_of(loan.term) <= systems):
-                yield Offer(distance, loan)
-
-
-def _is_ruled_out(library: Library, entry: Entry, term: str) -> bool:
-    return not entry.has(term) and not any(map(entry.is_linked_with, conditions_with(library, term)))
-
-
-def _contrasts(entry: Entry, proposition: Proposition, around: Neighbourhood) -> tuple[str, ...]:
-    if others := closed_set_alternatives(proposition.tail, proposition.tail_kind):
-        if "因素" in proposition.sentence.says:  # one group being at risk does not clear another
-            return ()
-        return others
-    opposites = antonyms(proposition.tail) if proposition.sentence.replace in ("sign", "cause") else []
-    # The corpus must give the head this tail (血磷升高) and never its opposite (血磷降低).
-    is_safe = not any(node(term) in around.possibly_true or entry.has(term) for term in opposites)
-    return (opposites[0],) if opposites and is_safe and entry.has(proposition.tail) else ()
-
-
-def _roles(proposition: Proposition) -> tuple[Role, ...]:
-    role = proposition.sentence.replace
-    is_symptom = kind_by_suffix(proposition.head) not in ("disease", "cancer") or is_end_state(proposition.head)
-    if role is None or (is_symptom and role in _OPEN_ENDED):
-        return ()
-    return ("complication", "sign") if role == "complication" else (role,)
+def _other_conditions(tail: str) -> Iterator[Offer]:
+    """For a drug or a test: conditions of the same patients, but of organs that it has less reason to concern."""
+    people, organs = people_of(tail), systems_of(tail)
+    for name, listed in listed_conditions().items():
+        is_related = any(word in searchable(tail) for word in listed.related)
+        if people in (None, listed.people) and not listed.systems & organs and not is_related:
+            yield Offer(_FAR, name, name, Loan(name, "disease"))

@@ -2,7 +2,7 @@
 
 from caremi.evidence.library import Library
 from caremi.knowledge_graphs.entries import entry_of
-from caremi.knowledge_graphs.false_support import ADVISED_AGAINST, false_support_in
+from caremi.knowledge_graphs.false_support import DECISIVE, false_support_in
 from caremi.schemas.facts import Fact
 from caremi.schemas.steps import Rejection
 
@@ -14,9 +14,9 @@ def screen_graph_fact(fact: Fact, library: Library) -> Fact | Rejection:
         return Rejection("unsupported", cause)
     entry = entry_of(library, fact.subject)
     objections = [false_support_in(fact, passage, entry.section_names) for passage in passages]
-    if ADVISED_AGAINST in objections:  # however many others mention it
-        against = passages[objections.index(ADVISED_AGAINST)]
-        return Rejection("unsupported", f"A passage, {against.ref}, {ADVISED_AGAINST}.")
+    for passage, objection in zip(passages, objections, strict=True):
+        if objection in DECISIVE:
+            return Rejection("unsupported", f"A passage, {passage.ref}, {objection}.")
     if all(objections):
         return Rejection("unsupported", f"The best passage, {passages[0].ref}, {objections[0]}.")
     return fact

@@ -3,19 +3,22 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from caremi.evidence.library import Library
 from caremi.knowledge_graphs.entries import entry_of, is_known
+from caremi.knowledge_graphs.lay_knowledge import is_obvious
 from caremi.knowledge_graphs.loans import Lender, Neighbourhood
+from caremi.knowledge_graphs.mentions import sought
 from caremi.knowledge_graphs.network import Network, node
 from caremi.knowledge_graphs.relation_names import SYNONYM
-from caremi.knowledge_graphs.replacements import false_tails
+from caremi.knowledge_graphs.replacements import Replacer
 from caremi.knowledge_graphs.support import support_for
 from caremi.knowledge_graphs.templates import Templates
 from caremi.knowledge_graphs.testability import Proposition, query_of
 from caremi.schemas.base import content_id
 from caremi.schemas.facts import Fact
-from caremi.schemas.rows import Triple
+from caremi.schemas.rows import Origin, Triple
 from caremi.schemas.steps import Drop, Rejection, Sifted
 
 _REDUNDANT_SUFFIX = re.compile("(?<=..)(?:检查|检测|测定|测试|术)$")  # B超 and B超检查 are one test
@@ -39,18 +42,38 @@ def subject_digest(triples: Iterable[Triple], network: Network, lender: Lender, 
     return content_id(repr(parts))
 
 
+class Draft(NamedTuple):
+    """One head's facts before any corpus is read, so with no false statement and no evidence."""
+
+    names: tuple[str, ...]  # the head, then its synonyms
+    facts: tuple[tuple[Fact, Proposition], ...]
+
+
 def facts_from_triples(
     triples: Iterable[Triple], network: Network, templates: Templates, library: Library
 ) -> Sifted[Fact]:
     """`triples` are on topic and merged: all of the network's, or whole groups of `by_subject`."""
-    facts: Sifted[Fact] = Sifted()
+    drafts, lender = drafts_of(triples, network, templates), Lender(network, templates)
+    facts: Sifted[Fact] = Sifted([], drafts.dropped)
+    for draft in drafts.kept:
+        around = lender.neighbourhood(draft.names[0]) if is_known(library, draft.names) else Neighbourhood()
+        some = grounded(draft, around, library)
+        facts.kept += some.kept
+        facts.dropped += some.dropped
+    facts.dropped.sort()
+    return facts
+
+
+def drafts_of(triples: Iterable[Triple], network: Network, templates: Templates) -> Sifted[Draft]:
+    """The part of the wording that needs no corpus."""
+    drafts: Sifted[Draft] = Sifted()
 
     # Triples that differ in spelling or in the subtype of their relation can still make the same statement.
     alike: defaultdict[str, list[tuple[Proposition, Triple]]] = defaultdict(list)
     for triple in triples:
         proposition = query_of(triple, templates, network)
         if isinstance(proposition, Rejection):
-            facts.dropped.append(Drop(triple.origins[0], *proposition))
+            drafts.dropped.append(Drop(triple.origins[0], *proposition))
         else:
             alike[_id_of(proposition)].append((proposition, triple))
 
@@ -59,27 +82,52 @@ def facts_from_triples(
         proposition = min((proposition for proposition, _ in pairs), key=lambda proposition: proposition[:3])
         by_head[proposition.head][fact_id] = proposition
 
-    lender = Lender(network, templates)
     for head, propositions in sorted(by_head.items()):
-        values = Counter(proposition.relation for proposition in propositions.values())
-        entry = entry_of(library, (head, *network.synonyms(head)))
-        around = lender.neighbourhood(head) if entry.passages else Neighbourhood()
-        for fact_id, false in false_tails(library, entry, propositions, around).items():
-            proposition, rows = (
-                propositions[fact_id],
-                sorted((triple for _, triple in alike[fact_id]), key=lambda row: row.origins),
-            )
+        values, facts = Counter(proposition.relation for proposition in propositions.values()), []
+        names = (head, *network.synonyms(head))
+        for fact_id, proposition in sorted(propositions.items()):
+            rows = sorted((triple for _, triple in alike[fact_id]), key=lambda row: row.origins)
             if proposition.sentence.open and values[proposition.relation] > 1:
                 detail = f"The graph gives {head} more than one value of {proposition.relation}."
-                facts.dropped += [Drop(row.origins[0], "conflicting_values", detail) for row in rows]
+                drafts.dropped += [Drop(row.origins[0], "conflicting_values", detail) for row in rows]
                 continue
-            fact = _fact(fact_id, proposition, rows, false, network)
-            passage = support_for(fact, entry) if entry.passages else None
-            facts.kept.append(fact.model_copy(update={"evidence": (passage,)}) if passage else fact)
-            detail = f"The same statement as {rows[0].origins[0].ref}."
-            facts.dropped += [Drop(row.origins[0], "duplicate", detail) for row in rows[1:]]
-    facts.dropped.sort()
+            facts.append((_fact(fact_id, proposition, rows, names), proposition))
+            drafts.dropped += [_duplicate(row.origins[0], rows[0].origins[0]) for row in rows[1:]]
+        drafts.kept.append(Draft(names, tuple(facts)))
+    return drafts
+
+
+def grounded(draft: Draft, around: Neighbourhood, library: Library) -> Sifted[Fact]:
+    """Adds each fact's passage and false statements.
+
+    It reads the corpus only through `passages_naming`, for the head's names and for the false tails that it tries, and
+    in the few passages that follow one of the head's.
+    """
+    entry, facts = entry_of(library, draft.names), Sifted[Fact]()
+    replacer = Replacer(library, entry, [fact.truth.key for fact, _ in draft.facts], around)
+    stated: dict[tuple[str, frozenset[str]], Fact] = {}
+    for fact, proposition in draft.facts:
+        if passage := support_for(fact, entry) if entry.passages else None:
+            # 丑陋面容 and 面部丑陋 are one finding.
+            first = stated.setdefault((proposition.sentence.says, sought(fact.truth.key).meaning), fact)
+            if first is not fact:
+                facts.dropped.append(_duplicate(fact.origins[0], first.origins[0]))
+                continue
+        false = [
+            proposition.sentence.statement(proposition.head, tail)
+            for tail in replacer.false_tails(fact.id, proposition)
+        ]
+        if false or passage:
+            obvious = is_obvious(proposition.head, proposition.tail)
+            fact = fact.model_copy(
+                update={"falsehoods": tuple(false), "evidence": (passage,) if passage else (), "obvious": obvious}
+            )
+        facts.kept.append(fact)
     return facts
+
+
+def _duplicate(origin: Origin, first: Origin) -> Drop:
+    return Drop(origin, "duplicate", f"The same statement as {first.ref}.")
 
 
 def _id_of(proposition: Proposition) -> str:
@@ -89,11 +137,11 @@ def _id_of(proposition: Proposition) -> str:
     )
 
 
-def _fact(fact_id: str, proposition: Proposition, rows: list[Triple], false: tuple[str, ...], network: Network) -> Fact:
+def _fact(fact_id: str, proposition: Proposition, rows: list[Triple], names: tuple[str, ...]) -> Fact:
     head, sentence = proposition.head, proposition.sentence
     question = sentence.open_question(head)
     # Evidence for a synonym must contain both names, so here no synonym may stand in for the subject.
-    synonyms = [] if proposition.relation == SYNONYM else network.synonyms(head)
+    synonyms = () if proposition.relation == SYNONYM else names[1:]
     return Fact(
         origins=tuple(sorted(origin for row in rows for origin in row.origins)),
         subtopic=min(row.subtopic for row in rows),
@@ -103,7 +151,6 @@ def _fact(fact_id: str, proposition: Proposition, rows: list[Triple], false: tup
         shape=proposition.relation,
         subject=(head, *(name for name in synonyms if name != proposition.tail)),
         truth=sentence.statement(head, proposition.tail),
-        falsehoods=tuple(sentence.statement(head, tail) for tail in false),
         single_answer=question is not None,
         open_question=question,
         choice_question=question,

@@ -26,7 +26,9 @@ REPAIRS = {
     "spaces": Repair(rf"(?<=[{_HAN}、])\s+|\s(?=[{_HAN}、])", "维生素 K 缺乏", "维生素K缺乏"),
     "doubled_and": Repair("、(?=[及和与])", "吸烟、及饮酒", "吸烟及饮酒"),
     "and_so_on": Repair("(?<![中相均])等$", "奶癣等", "奶癣"),
-    "reporting_verb": Repair("^(?:患[儿者]|可?出现|可见|可闻及?|伴有|合并|发生)(?=..)", "出现皮疹", "皮疹"),
+    "reporting_verb": Repair(
+        "^(?:患[儿者]|可?出现|可见|可闻及?|(?:大?部分|多数|[多常可伴])有|合并|发生)(?=..)", "出现皮疹", "皮疹"
+    ),
 }
 _REPAIRS = [re.compile(repair.pattern) for repair in REPAIRS.values()]
 # Textbooks shorten these after naming them once; a statement has to stand alone.
@@ -43,11 +45,21 @@ CLIPPED = {
     "妊高征": "妊娠期高血压疾病",
     "内异症": "子宫内膜异位症",
 }
+# Only where one is the whole name, and only those with one meaning in medicine.
+ABBREVIATED = {
+    "NEC": "新生儿坏死性小肠结肠炎",
+    "PPHN": "新生儿持续性肺动脉高压",
+    "NRDS": "新生儿呼吸窘迫综合征",
+    "HIE": "新生儿缺氧缺血性脑病",
+    "SIDS": "婴儿猝死综合征",
+    "PCOS": "多囊卵巢综合征",
+    "GERD": "胃食管反流病",
+}
 # OCR errors in graphs made from scanned books. `searchable` would fix them, but also changes correct words.
 _MISREAD = {"査": "查", "黄疽": "黄疸", "紫癫": "紫癜", "分挽": "分娩"}
 _CLIPPED = re.compile(f"(?:{'|'.join(CLIPPED)})$")
 _QUALIFIERS = re.compile(
-    "^(?:新生儿|早产儿|婴幼儿|婴儿|小儿|儿童|成人|先天性|原发性|急性|慢性|转移性|未足月|完全性|单纯性|重度|轻度|重型){1,3}(?=...)"
+    "^(?:新生儿|早产儿|婴幼儿|婴儿|小儿|儿童|成人|先天性|原发性|急性|慢性|转移性|未足月|完全性|单纯性|重度|轻度|重型){1,3}(?=...)(?!心脏病$)"
 )
 _DOSING = re.compile(
     "^(?:使用|应用|服用|给予|口服|注射用|静脉注射|静脉滴注|肌内注射)(?!避孕药|补液)|(?:单药)?(?:治疗|疗法)$"
@@ -76,7 +88,7 @@ _GENERIC = "|".join(f"{_MODIFIERS} {_GENERIC_NOUNS}".split())
 
 FAULTS = rule_table(dict[str, Fault], "knowledge_graphs/terms.toml", "faults", HAN=_HAN, GENERIC=_GENERIC)
 _FAULTS = [(re.compile(fault.pattern), fault) for fault in FAULTS.values()]
-_MEASURED = re.compile(r"[≥≤＞＜%％℃]|\d\s?(?:mm|cm|ml|mg|kg|g|次|天|日|周|月|年|岁|小时|分钟|个)", re.IGNORECASE)
+_MEASURED = re.compile(r"[≥≤＞＜%％℃]|\d\s?(?:mm|cm|ml|mg|kg|g|次|天|日|周|月|年|岁|小时(?!尿)|分钟|个)", re.IGNORECASE)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -86,7 +98,7 @@ def tidy(term: str) -> str:
         term = term.replace(misread, right)
     for repair in _REPAIRS:
         term = repair.sub("", term)
-    return _CLIPPED.sub(lambda clipped: CLIPPED[clipped[0]], term)
+    return ABBREVIATED.get(term) or _CLIPPED.sub(lambda clipped: CLIPPED[clipped[0]], term)
 
 
 def broader_name_of(name: str) -> str:

@@ -15,6 +15,7 @@ from caremi.schemas.steps import Rejection
 # In these relations one name often contains the other: 胎盘早剥 and 隐性胎盘早剥.
 _NESTING = {"病理分型", "鉴别诊断"}
 _COMMONER_SEX = re.compile("([男女][性孩婴])(?:略|明显)?(?:多于[男女][性孩婴]|多见|居多|为主)")
+_COMPARISON = re.compile(".(?:落后|[高低快慢])于.")  # 骨龄落后于实际年龄 is a finding, however it ends
 _CLASSES = ("疾病", "心脏病", "肿瘤")
 # These kinds have too many endings to list, so an unknown, unlabelled term may be one of them.
 _OPEN_KINDS = {"finding", "drug"}
@@ -41,12 +42,12 @@ def query_of(triple: Triple, templates: Templates, network: Network) -> Proposit
     if rejection := fault_of(head) or fault_of(tail):
         return rejection
     head_kind = kind_of_head(head, triple.head_type)
-    if head_kind == "subtype" or "的" in head:
+    if head_kind == "subtype" or "的" in head or "或" in head:
         return Rejection("vague_end", f"“{head}” is not the whole name of one thing.")
 
     for sentence in template:
         key = _as_key(head, tail, sentence)
-        kind = kind_of(key, triple.tail_type)
+        kind = "finding" if _COMPARISON.search(key) else kind_of(key, triple.tail_type)
         if _fits(head_kind, sentence.heads, template) and _fits(kind, sentence.tails, template):
             proposition = Proposition(head, relation, key, kind, sentence)
             return fault_of(key) or _fault_of_pair(proposition, head_kind) or proposition

@@ -94,6 +94,7 @@ class Fact(Sourced):
     falsehoods: tuple[Statement, ...] = ()  # false replacements, best first
     single_answer: bool = False  # the slot has one right value, so a replacement contradicts the truth
     compared: bool = unless_default(False)  # the truth is known only to be better than the falsehoods, and is asked so
+    obvious: bool = unless_default(False)  # common sense gives the truth away, so it is asked less
     open_question: str | None = None  # without the case; only where there is one answer
     choice_question: str | None = None  # without the case; its options are the keys of truth and falsehoods
     evidence: tuple[Evidence, ...] = ()  # best first

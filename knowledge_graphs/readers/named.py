@@ -86,6 +86,12 @@ _KEPT_BY_TAIL = """
 INSERT INTO kept
 SELECT forward.*, subtopic FROM forward JOIN topical ON tail = name
 WHERE relation IN {relations} AND head NOT IN (SELECT name FROM topical)"""
+# Either of two look-alikes can be the subject, so the one on the topic becomes it.
+_KEPT_TURNED = f"""
+INSERT INTO kept
+SELECT forward.* REPLACE (tail AS head, head AS tail, tail_type AS head_type, head_type AS tail_type), subtopic
+FROM forward JOIN topical ON forward.tail = name
+WHERE relation = '{DIFFERENTIAL}' AND forward.head NOT IN (SELECT name FROM topical)"""
 
 _OFF_TOPIC = f"""
 SELECT file, row, concat_ws(' | ', head, relation, tail)
@@ -131,6 +137,7 @@ def read_named(db: Database, files: Sequence[Path], format: GraphFormat, source:
     db.execute(_TOPICAL_BY_SYNONYM)
     db.execute(_KEPT)
     db.execute(_KEPT_BY_TAIL.format(relations=by_tail))
+    db.execute(_KEPT_TURNED)
     db.execute(_CONTEXT)
     found = collect(db, files, totals, source)
     found.texts = [(Origin(source, files[at].name, row), text) for at, row, text in db.execute(_OFF_TOPIC).fetchall()]

@@ -9,6 +9,7 @@ from opencc import OpenCC
 from caremi.inputs.simplified_chinese import simplified
 from caremi.knowledge_graphs.readers.results import NARROW_THE_TOPIC
 from caremi.knowledge_graphs.readers.scratch import Database, count, create_text_table
+from caremi.knowledge_graphs.terms import ABBREVIATED
 from caremi.language.folding import fold
 from caremi.schemas.errors import CaremiError
 from caremi.topics.topic import Topic
@@ -20,12 +21,14 @@ _TERMS_PER_PATTERN = 1000
 
 def create_topical(db: Database, names: str, topic: Topic, path: Path) -> None:
     """The table `topical(name, subtopic)`, from a query that gives the column `name`."""
-    patterns = [""] if topic.terms is None else _patterns(topic.terms)
+    patterns = [""] if topic.terms is None else _patterns([*topic.terms, *ABBREVIATED])
     likely = " OR ".join("regexp_matches(name, ?)" for _ in patterns) or "false"
     db.execute(f"CREATE TABLE likely AS SELECT DISTINCT name FROM ({names}) WHERE {likely}", patterns)
     refuse_if_too_many_names(count(db, "likely"), path)
     found = db.execute("FROM likely").fetchall()
-    rows = [(name, subtopic) for (name,) in found if isinstance(subtopic := topic.of_name(simplified(name)), str)]
+    names_read = [(name, simplified(name)) for (name,) in found]
+    names_read += [(name, ABBREVIATED[name]) for (name,) in found if name in ABBREVIATED]
+    rows = list({name: part for name, read in names_read if isinstance(part := topic.of_name(read), str)}.items())
     create_text_table(db, "topical", ("name", "subtopic"), rows)
 
 

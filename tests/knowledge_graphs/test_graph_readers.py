@@ -93,6 +93,7 @@ def test_cpubmed(tmp_path, topic, monkeypatch, encoding, block):
     graph = read_graph(write(tmp_path, {"it's [图谱].txt": CPUBMED}, encoding), "cpubmed", "kg", topic)
     assert triples(graph) == [
         (1, "妊娠期贫血", "药物治疗", '"口服"铁剂', "疾病", "药物"),
+        (2, "妊娠期贫血", "鉴别诊断", "痛风", "疾病", "疾病"),
         (9, "产后出血", "病因", "宫缩乏力", "疾病", "社会学"),
     ]
     assert graph.triples[0].origins[0].ref == "it's [图谱].txt:1"
@@ -103,7 +104,7 @@ def test_cpubmed(tmp_path, topic, monkeypatch, encoding, block):
         (5, "bad_entity", 1),
         (6, "empty_field", 1),
     ]
-    assert drops(graph.off_topic) == [(0, "off_topic", 3)]
+    assert drops(graph.off_topic) == [(0, "off_topic", 2)]
     assert graph.context == [
         ("痛风", "同义词", "高尿酸性关节炎"),
         ("痛风", "鉴别诊断", "妊娠期贫血"),

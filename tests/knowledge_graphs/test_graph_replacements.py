@@ -56,7 +56,31 @@ def test_listed_hallmarks_come_from_the_same_patients_and_name_no_other_organ(wo
     facts = worded(
         FACT, "前置胎盘/临床表现/贫血", book=[BOOK[0], "前置胎盘反复发作可致贫血。", *about("前置胎盘"), *signs]
     )
-    assert [false.key for fact in facts.kept for false in fact.falsehoods] == ["病理缩复环"]
+    assert {false.key for fact in facts.kept for false in fact.falsehoods} == {"病理缩复环", "宫颈举痛"}
+
+
+@pytest.mark.parametrize(
+    ("known", "expected"),
+    [(["双泡征", "Gower征"], ["双泡征"]), (["鸡鸣样吼声", "Gower征"], ["Gower征"]), (["鸡鸣样吼声"], [])],
+)
+def test_the_same_organ_comes_first_and_another_lends_only_what_a_layperson_cannot_place(worded, known, expected):
+    book = [
+        "先天性巨结肠的患儿常有顽固性便秘。",
+        *about("先天性巨结肠"),
+        *(f"有的患儿检查时可以发现{term}。" for term in known),
+    ]
+    assert false_keys(worded("先天性巨结肠/临床表现/顽固性便秘", book=book), "顽固性便秘") == expected
+
+
+def test_a_qualified_subtype_gets_another_qualifier(worded):
+    book = ["宫口被全部覆盖的是完全性前置胎盘。", *about("前置胎盘"), "胚胎死亡而未排出的是稽留性流产。"]
+    assert false_keys(worded("前置胎盘/病理分型/完全性", book=book), "完全性前置胎盘") == ["稽留性前置胎盘"]
+
+
+@pytest.mark.parametrize(("more", "expected"), [([], ["乳腺癌"]), (["个别乳腺癌患者也用过克霉唑。"], [])])
+def test_a_drug_is_denied_a_condition_that_no_passage_joins_it_with(worded, more, expected):
+    book = ["克霉唑可以用来治疗真菌性阴道炎。", *about("克霉唑"), *about("乳腺癌"), *more]
+    assert false_keys(worded("克霉唑/可治疗/真菌性阴道炎", book=book), "真菌性阴道炎") == expected
 
 
 def test_no_cause_is_denied_of_a_state_that_anything_may_cause(worded):

@@ -21,6 +21,7 @@ EXAMPLES = {  # a triple, and the heading and sentence of a passage
     "harm_not_cure": ("静脉血栓/药物治疗/雌激素", "避孕", "长期用雌激素会增加静脉血栓的风险"),
     "lost_condition": ("妊娠剧吐/药物治疗/丙硫氧嘧啶", "妊娠剧吐", "合并甲亢者可用丙硫氧嘧啶治疗"),
     "look_alike": ("手足口病/临床表现/杨梅舌", "手足口病 › 鉴别诊断", "猩红热则可见杨梅舌"),
+    "feature_not_cause": ("苯丙酮尿症/病因/智力障碍", "苯丙酮尿症", "本病以智力障碍为主要特征"),
     "reversed": ("胎盘早剥/病因/产后出血", "胎盘早剥", "胎盘早剥可引起产后出血"),
     "other_aspect": ("乳腺炎/临床表现/乳头皲裂", "乳腺炎 › 预防", "注意护理乳头皲裂"),
     "not_a_name": ("盆腔炎/同义词/输卵管炎", "盆腔炎", "盆腔炎以输卵管炎最多见"),
@@ -76,8 +77,14 @@ def test_without_a_corpus_nothing_passes(worded):
                 "患儿起病后不久即可出现嗜睡。",
             ],
         ),
+        ("急性妊娠期脂肪肝/临床表现/黄疸", ["# 妊娠期急性脂肪肝", "## 临床表现", "起病数日之后即可出现黄疸。"]),
+        (
+            "蚕豆病/临床表现/酱油色尿",
+            ["# 溶血的分类", "2.蚕豆病多见于男孩，起病很急。", "(1)患儿在数小时内出现酱油色尿。"],
+        ),
+        ("肩难产/临床表现/龟缩征", ["# 臀先露", "[附]肩难产是少见的产科急症。", "【临床表现】胎头娩出后可见龟缩征。"]),
     ],
-    ids=["split_term", "other_word", "other_title"],
+    ids=["split_term", "other_word", "other_title", "qualifiers_turned", "run_in_entry", "appendix"],
 )
 def test_support_in_the_books_own_words(worded, line, book):
     (fact,) = worded(line, book=book, screened=True).kept
@@ -91,6 +98,9 @@ def test_support_in_the_books_own_words(worded, line, book):
         ("乳腺癌/影像学检查/CT", ["# 乳腺癌", "## 检查", "个别患者还需要测定ACTH。"]),
         ("子痫前期/临床表现/肌酐升高", ["# 子痫前期", "## 临床表现", "早期患者的肌酐不升高，尿量正常。"]),
         ("子宫内膜癌/药物治疗/雌激素@药物", ["# 子宫内膜癌", "## 发病相关因素", "长期单用雌激素的妇女较多见。"]),
+        ("子宫内膜癌/药物治疗/雌激素@药物", ["# 绝经", "## 治疗", "3)子宫内膜癌：长期单用雌激素可使其风险增加。"]),
+        ("蚕豆病/临床表现/脾大", ["# 溶血的分类", "2.蚕豆病多见于男孩，起病很急。", "3.地中海贫血患儿常出现脾大。"]),
+        ("子痫前期/相关（转化）/癫痫", ["# 子痫前期", "发生抽搐的孕妇应与癫痫相鉴别。"]),
     ],
 )
 def test_near_misses_are_no_support(worded, line, book):

@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -6,6 +8,7 @@ from caremi.evidence.library import Library
 from caremi.knowledge_graphs.network import Network
 from caremi.knowledge_graphs.statements import by_subject, facts_from_triples
 from caremi.knowledge_graphs.templates import Templates
+from caremi.question_forms.forms import questions_of
 from caremi.schemas.rows import Origin, Triple
 from caremi.schemas.settings import Retrieval
 from caremi.schemas.steps import Rejection
@@ -132,3 +135,15 @@ def test_an_abbreviation_is_worded_together_with_its_name(triples):
     rows = triples("GDM/临床表现/多饮", "鹅口疮/临床表现/拒食", "妊娠期糖尿病/临床表现/多饮")
     groups = by_subject(rows, Network(rows, [("GDM", "同义词", "妊娠期糖尿病")]))
     assert groups == [[rows[0], rows[2]], [rows[1]]]
+
+
+def test_two_wordings_of_one_finding_make_one_fact(worded):
+    facts = worded("肺炎/临床表现/气急", "肺炎/临床表现/呼吸急促", book=["肺炎患儿起病后常常出现气促。"])
+    assert (len(facts.kept), [drop.reason for drop in facts.dropped]) == (1, ["duplicate"])
+
+
+@pytest.mark.parametrize(("tail", "asked"), [("血磷升高", 4), ("血钙降低", 2)])
+def test_a_fact_that_its_name_gives_away_is_asked_half_as_often(worded, tail, asked):
+    (fact,) = worded(f"低血钙症/临床表现/{tail}", book=[f"低血钙症的患儿化验时常有{tail}。"]).kept
+    golds = Counter(question.gold for question in questions_of(fact) if question.kind == "tf")
+    assert golds == {"yes": asked / 2, "no": asked / 2}

@@ -4,6 +4,7 @@ from caremi.knowledge_graphs.body import PEOPLE, SYSTEMS, people_of, systems_of
 from caremi.knowledge_graphs.contrasts import SCALES, antonyms
 from caremi.knowledge_graphs.hallmarks import listed_conditions
 from caremi.knowledge_graphs.kinds import SUFFIXES, kind_of
+from caremi.knowledge_graphs.lay_knowledge import is_obvious
 from caremi.knowledge_graphs.terms import FAULTS, REPAIRS, fault_of, tidy
 
 
@@ -19,6 +20,7 @@ def test_repairs(name):
         ("妊娠合并甲亢", "妊娠合并甲状腺功能亢进症"),
         ("產褥感染", "产褥感染"),
         ("更昔洛韦", "更昔洛韦"),
+        ("NEC", "新生儿坏死性小肠结肠炎"),
     ],
 )
 def test_spelling(written, tidied):
@@ -60,6 +62,20 @@ def test_body_tables():
 def test_antonyms(name):
     term, opposite = SCALES[name].example
     assert antonyms(term)[0] == opposite
+
+
+@pytest.mark.parametrize(
+    ("head", "tail", "obvious"),
+    [
+        ("乳腺炎", "发热", True),
+        ("前置胎盘", "超声检查", True),
+        ("蚕豆病", "食用蚕豆", True),
+        ("先天性巨结肠", "先天性肌病", False),
+        ("佝偻病", "方颅", False),
+    ],
+)
+def test_what_common_sense_gives_away(head, tail, obvious):
+    assert is_obvious(head, tail) == obvious
 
 
 def test_a_measure_that_swings_both_ways_has_no_antonym():
