@@ -22,10 +22,21 @@ from caremi.language.clauses import sentence_span, sentences
         ("5ml/kg，il-2", "5ml/kg,il-2"),
         ("3至5天，38℃", "3~5天,38°c"),
         ("侚倓病", "佝偻病"),
+        ("饪赈期维待顺铅", "妊娠期维持顺铂"),
+        ("忤状指，溃癌，燧肿，抽捕", "杵状指,溃疡,囊肿,抽搐"),
+        ("核昔类的阿昔洛韦", "核苷类的阿昔洛韦"),
     ],
 )
 def test_searchable(written, expected):
     assert searchable(written) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["他莫昔芬", "侵袭性", "茵栀黄", "心前区隆起", "孩子病了", "蜇伤", "牵扯痛", "不宜多服", "减轻孕吐", "肺内痰液"],
+)
+def test_correct_words_that_resemble_damage_are_kept(text):
+    assert searchable(text) == searchable(text + " " * 200) == text
 
 
 @pytest.mark.parametrize("repair", repair_table(), ids=lambda repair: repair.right)
