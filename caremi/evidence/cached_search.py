@@ -8,7 +8,7 @@ from pydantic_core import from_json, to_json
 
 from caremi.evidence.corpus import Corpus
 from caremi.evidence.index import Probe
-from caremi.evidence.queries import FactSummary, query_of
+from caremi.evidence.queries import FactSummary, queries_of
 from caremi.evidence.search import Search, SearchResult
 from caremi.inputs.cache import Cache
 from caremi.language.tables import active_extensions
@@ -27,7 +27,6 @@ class Dependencies(NamedTuple):
 
     weighed: str  # the texts whose bigrams' rarities it used
     probes: list[Probe]
-    inputs: str  # an id of the weights and passages that were read
     neighbours: str  # an id of the passages around those chosen
 
 
@@ -39,37 +38,30 @@ class CachedSearch:
 
     def results(self, summaries: Sequence[FactSummary]) -> list[SearchResult]:
         ids = [content_id(self._settings, active_extensions().digest, repr(summary[:])) for summary in summaries]
+        state = self._corpus.state.encode()
         with closing(Cache[bytes](self._corpus.folder / "findings.sqlite")) as cache:
-            known, fresh = {id: Entry(*lines.split(b"\n")) for id, lines in cache.get_many(ids).items()}, {}
-            for id, summary in zip(ids, summaries, strict=True):
-                old = known.get(id)
-                if not old or old.state.decode() != self._corpus.state:
-                    known[id] = fresh[id] = self._entry(summary, old)
+            known = {id: Entry(*lines.split(b"\n")) for id, lines in cache.get_many(ids).items()}
+            behind = {id: entry for id, entry in known.items() if entry.state != state}
+            fresh = {id: entry._replace(state=state) for id, entry in behind.items() if self._stands(entry)}
+            asked = zip(ids, summaries, strict=True)
+            due = {id: summary for id, summary in asked if id not in known or (id in behind and id not in fresh)}
+            all_hits = list(map(self._search.hits, queries_of(list(due.values()))))
+            for id, hits, finding in zip(due, all_hits, self._search.read(all_hits), strict=True):
+                trail = Dependencies(hits.weighed, hits.probes, self._neighbours(finding))
+                fresh[id] = Entry(state, to_json(finding), to_json(trail))
             cache.put_many((id, b"\n".join(entry)) for id, entry in fresh.items())
+        known |= fresh
         return [SearchResult.from_json(known[id].finding) for id in ids]
 
-    def _entry(self, summary: FactSummary, old: Entry | None) -> Entry:
-        state, trail = self._corpus.state.encode(), old and Dependencies(*from_json(old.trail))
-        stands = old and trail and self._neighbours(SearchResult.from_json(old.finding)) == trail.neighbours
-        if old and trail and stands and self._same_hits(old.state.decode(), trail):
-            return old._replace(state=state)
-        hits = self._search.hits(query_of(summary))
-        inputs = content_id(
-            to_json(
-                (hits.weighted[1:], hits.wording, hits.candidates, hits.for_distractors, hits.for_findings)
-            ).decode()
-        )
-        if old and trail and stands and trail.inputs == inputs:
-            finding = SearchResult.from_json(old.finding)
-        else:
-            finding = self._search.read(hits)
-        trail = Dependencies(hits.weighed, hits.probes, inputs, self._neighbours(finding))
-        return Entry(state, to_json(finding), to_json(trail))
-
-    def _same_hits(self, since: str, trail: Dependencies) -> bool:
-        additions = self._corpus.added_since(since) if self._has_probes else None
+    def _stands(self, entry: Entry) -> bool:
+        """Whether passages have only been added since, and none of them could alter the result."""
+        additions = self._corpus.added_since(entry.state.decode()) if self._has_probes else None
+        trail = Dependencies(*from_json(entry.trail))
         return bool(
-            additions and not additions.reweighs(trail.weighed) and not any(map(additions.could_enter, trail.probes))
+            additions
+            and not additions.reweighs(trail.weighed)
+            and not any(map(additions.could_enter, trail.probes))
+            and self._neighbours(SearchResult.from_json(entry.finding)) == trail.neighbours
         )
 
     def _neighbours(self, finding: SearchResult) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from caremi.evidence.aspects import is_off_topic
+from caremi.evidence.bearing import Proposed, estimates
 from caremi.evidence.choosing import worth_showing
 from caremi.evidence.headings import subject_of
 from caremi.evidence.reranking import Reading, WeightedQuery
@@ -31,7 +32,8 @@ def first_step(
     places = [place for place, passage in enumerate(passages) if _describes(name, passage)]
     query = weighted.query._replace(keys=(name,), subjects=(), asked="", asks_diagnosis=True, relation="sign")
     asking = weighted._replace(query=query, keys=(weigher.phrase(name),), subjects=(), asked=())
-    for at, reading in worth_showing(asking, [passages[place] for place in places], {}, 1):
+    proposed = Proposed(asking, [passages[place] for place in places])
+    for at, reading in worth_showing(proposed, estimates([proposed])[0], 1):
         if reading.support != "none" and (signed or reading.match.findings >= _FINDINGS):
             return name, places[at], reading._replace(score=0, support="none")
     return None

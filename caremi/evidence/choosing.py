@@ -1,8 +1,8 @@
 """Chooses the passages that are worth an expert's time. Fewer are shown rather than padding."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
-from caremi.evidence.bearing import chances, features, kind_of
+from caremi.evidence.bearing import Chances, Proposed
 from caremi.evidence.polarity import opposes
 from caremi.evidence.question_detection import only_asks
 from caremi.evidence.reranking import UNREAD, Reading, Reranker, WeightedQuery
@@ -10,18 +10,14 @@ from caremi.schemas.evidence import Support
 
 _LIKELY = 0.3  # the chance that a passage settles the fact
 _SOME_OF_KEY = 0.3
-_DOUBTFUL, _POSSIBLE, _SURE = 0.25, 0.33, 0.8  # chances that it is on the point
-_GAIN = 0.05  # in the chance that some passage settles the fact
+# What it is worth to an expert that a passage is on the point, or is not, where settling the fact is worth 1.
+_ON_THE_POINT, _BESIDE_IT = 0.03, -0.3
+_ALIKE = 0.2  # passages that seem to settle a fact often fail together
 
 
-def worth_showing(
-    weighted: WeightedQuery, passages: Sequence[str], votes: Mapping[str, float], limit: int
-) -> list[tuple[int, Reading]]:
-    """Their places, best first. A reading's score is the chance that its passage settles the fact."""
-    if not passages:
-        return []
-    reader = Reranker(weighted)
-    estimates = chances(kind_of(weighted.query), features(weighted, passages, votes))
+def worth_showing(proposed: Proposed, estimates: Sequence[Chances], limit: int) -> list[tuple[int, Reading]]:
+    """The passages' places, best first. A reading's score is the chance that its passage settles the fact."""
+    (weighted, passages), reader = proposed, Reranker(proposed.weighted)
     shown: dict[str, tuple[int, Reading]] = {}
     for place in on_the_point(estimates):
         body, settles = passages[place].partition("\n")[2], estimates[place][0]
@@ -33,16 +29,13 @@ def worth_showing(
     return list(shown.values())
 
 
-def on_the_point(estimates: Sequence[Sequence[float]]) -> Iterator[int]:
-    """The likeliest first. That one may be doubtful, since an expert loses less by reading it than by having nothing.
-
-    A further passage is surely on the point, or may well settle what those before it do not.
-    """
-    unsettled, is_first = 1.0, True
+def on_the_point(estimates: Sequence[Chances]) -> Iterator[int]:
+    """The passages that an expert may expect to gain by, the likeliest to settle the fact first."""
+    unsettled = 1.0
     for place in sorted(range(len(estimates)), key=lambda place: -estimates[place][0]):
         settles, bears = estimates[place]
-        if bears >= (_DOUBTFUL if is_first else _POSSIBLE if unsettled * settles >= _GAIN else _SURE):
-            unsettled, is_first = unsettled * (1 - settles), False
+        if unsettled * settles + _ON_THE_POINT * bears + _BESIDE_IT * (1 - bears) > 0:
+            unsettled *= 1 - settles * (1 - _ALIKE)
             yield place
 
 

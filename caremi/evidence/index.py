@@ -31,7 +31,8 @@ class Tally(NamedTuple):
     weights: Mapping[str, int]
     sums: NDArray[np.signedinteger[Any]]  # of the rare terms
     most: int  # of a passage that had them all
-    common: list[tuple[NDArray[np.bool_], np.signedinteger[Any]]]  # where each other term is, and its weight
+    common: list[NDArray[np.bool_]]  # where each other term is
+    common_weights: NDArray[np.float32]
 
 
 def priors(keys: NDArray[np.int64], lengths: NDArray[np.int64]) -> NDArray[np.float64]:
@@ -65,16 +66,16 @@ class Index:
         many = max(_MANY, 1 << max(0, len(self).bit_length() - _RARE + 1))
         is_light = sum(weights.values()) < 2**15  # then there is half the memory to sweep
         kind: type[np.signedinteger[Any]] = np.int16 if is_light else np.int32
-        holders, rare, common = [_NOWHERE], [0], []
+        holders, rare, common = [_NOWHERE], [0], {}
         for term, weight in weights.items():
             if len(held := self._holders(term)) >= many and term != heaviest:
-                common.append((self._holds(term), kind(weight)))
+                common[term] = weight
             else:
                 holders.append(held)
                 rare.append(weight)
         listed, sums = np.concatenate(holders, dtype=np.intp), np.zeros(len(self), kind)
         np.add.at(sums, listed, np.array(rare, kind).repeat(list(map(len, holders))))
-        return Tally(weights, sums, sum(rare), common)
+        return Tally(weights, sums, sum(rare), list(map(self._holds, common)), np.array([*common.values()], "f"))
 
     def best(self, weights: Mapping[str, int], limit: int) -> tuple[list[int], Probe]:
         """Keys of the passages that hold the most weight."""
@@ -89,8 +90,9 @@ class Index:
         """
         places = self._with_all(needed) if needed else (tally.sums > int(least * tally.most)).nonzero()[0]
         totals = tally.sums.take(places)
-        for holds, weight in tally.common:
-            totals += holds.take(places) * weight
+        if tally.common:
+            held = np.array([holds.take(places) for holds in tally.common], np.float32)
+            totals = totals + tally.common_weights @ held
         scores, floor = (totals + float(len(needed))) * self._priors.take(places), 0.0
         if len(scores) > limit:  # of two passages that tie for the last place, neither is taken
             floor = float(np.partition(scores, -limit - 1)[-limit - 1])

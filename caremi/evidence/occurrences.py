@@ -1,59 +1,68 @@
-"""Tells which of a query's terms and characters a few passages have, in one pass over them all."""
+"""Tells how much of each part of a query a few passages hold, in one pass over them all."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from caremi.language.clauses import SENTENCE_ENDS
 
-_PLANE = 0xFFFF  # the rare characters beyond the basic plane are all taken for this one
+Table = NDArray[np.float32]
+Part = Mapping[str, float]  # terms of one or two characters, with their weights
+
 _MARKS = f"\0\n{SENTENCE_ENDS}"  # they are numbered from 1, and end a passage, its headings and a sentence
+_PLANE = 0x10000  # the rare characters beyond it are all taken for its last
 
 
-class Occurrences:
-    def __init__(self, passages: Sequence[str], wanted: str) -> None:
-        """Each passage is its headings and its text, on a line each. `wanted` has every character to be asked about."""
-        self._passages = passages
-        self._numbers = {each: number for number, each in enumerate(dict.fromkeys(_MARKS + wanted), 1)}
-        self._size = len(self._numbers) + 1
-        table = np.zeros(_PLANE + 1, np.uint16)
-        table[_codes("".join(self._numbers))] = range(1, self._size)
-        numbers = table.take(_codes("\0".join(passages) + "\0"))
-        at = numbers.nonzero()[0]
-        # From here on, only the wanted characters and the marks remain.
-        self._own, self._next = numbers.take(at).astype(np.intp), numbers.take(at + 1, mode="clip")
-        self._passage = (self._own == 1).cumsum()
+class Shares(NamedTuple):
+    """Each table has a column for each part: the share of its weight that is there."""
 
-    def of_terms(self, terms: Collection[str]) -> NDArray[np.bool_]:
-        """A row for each passage and a column for each term."""
-        size, numbers = self._size, self._numbers
-        # A pair is known by the numbers of its characters, and a character as a pair whose second is 0.
-        pairs = [numbers[term[0]] * size + (numbers[term[1]] if len(term) > 1 else 0) if term else 0 for term in terms]
-        seen, firsts = (
-            np.zeros((len(self._passages) + 1) * size * size, bool),
-            (self._passage * size + self._own) * size,
-        )
-        seen[firsts] = seen[firsts + self._next] = True
-        holds = seen.reshape(-1, size * size)[:-1].take(pairs, axis=1)
-        for column, term in enumerate(terms):
-            if not 0 < len(term) <= 2:
-                holds[:, column] = [term in passage for passage in self._passages]
-        return holds
+    passages: Table
+    headings: Table
+    sentences: Table  # of all the passages in turn, with a row of zeros ahead of each passage's
+    is_first: NDArray[np.bool_]  # marks those rows
+    telling: Table  # for each passage, the weight of its terms that few of the others have
 
-    def most_in_a_sentence(self, characters: Collection[str]) -> NDArray[np.int64]:
-        """For each passage, the most of these characters that one sentence has."""
-        is_mark = self._own <= len(_MARKS)
-        marks = self._own[is_mark]  # each ends a piece of text
-        seen = np.zeros((len(marks) + 1, self._size), bool)
-        seen[is_mark.cumsum(), self._own] = True
-        columns = [number for each in characters if (number := self._numbers[each]) > len(_MARKS)]
-        counts = seen[:-1].take(columns, axis=1).sum(axis=1)
-        # The text of a passage runs from the end of its headings to its own.
-        edges = (marks <= 2).nonzero()[0] + 1
-        most: NDArray[np.int64] = np.maximum.reduceat(counts, edges[:-1])[::2]
-        return most
+
+def shares_in(passages: Sequence[str], parts: Sequence[Part]) -> Shares:
+    """Each passage is its headings and its text, on a line each."""
+    terms = list(chain.from_iterable(parts))
+    characters = "".join(dict.fromkeys(_MARKS + "".join(terms)))
+    size, width = len(characters) + 1, len(terms) + 1
+    numbers = np.zeros(_PLANE, np.int16)
+    numbers.put(_codes(characters), np.arange(1, size), mode="clip")
+
+    # A pair is known by the numbers of its characters, and a character as a pair whose second is 0.
+    spelt = numbers.take(np.array(terms, "U2").view(np.uint32), mode="clip").astype(np.intp)
+    pairs = spelt[::2] * size + spelt[1::2] * (spelt[1::2] > 1)
+    columns = np.zeros(size * size, np.int16)
+    columns[pairs] = np.arange(1, width)
+    weights = np.zeros((width, len(parts)), np.float32)
+    given = np.fromiter(chain.from_iterable([part.values() for part in parts]), np.float32, len(terms))
+    weights[columns.take(pairs), np.arange(len(parts)).repeat(list(map(len, parts)))] = given
+    weights /= np.maximum(weights.sum(axis=0), 1)
+
+    text = numbers.take(_codes("\0".join(passages) + "\0"), mode="clip")
+    at = text.astype(bool).nonzero()[0]
+    own = text.take(at).astype(np.intp)  # from here on, only the terms' characters and the marks remain
+    found = columns.take(np.array([own * size, own * size + text.take(at + 1, mode="clip")]))
+    is_mark = own <= len(_MARKS)
+    marks = own[is_mark]
+    holds = _held(found, own == 1, len(passages), width)
+    sentences, is_heading = _held(found, is_mark, len(marks), width) @ weights, marks == 2
+    headings, sentences[is_heading] = sentences[is_heading], 0
+    telling = holds @ (weights.sum(axis=1) * np.log((len(passages) + 1) / (holds.sum(axis=0) + 0.5)))
+    return Shares(holds @ weights, headings, sentences, is_heading, telling)
+
+
+def _held(found: NDArray[np.int16], ends: NDArray[np.bool_], rows: int, width: int) -> Table:
+    """A row for each stretch of text, with a 1 for each term that is found in it."""
+    table = np.zeros((rows + 1, width), np.float32)
+    table.ravel()[ends.cumsum() * width + found] = 1
+    return table[:-1]
 
 
 def _codes(text: str) -> NDArray[np.uint32]:
-    return np.minimum(np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32), _PLANE)
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)

@@ -1,6 +1,8 @@
 """Turns a fact into a search query: the words that a supporting passage would contain."""
 
 import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 from typing import NamedTuple
 
 from caremi.evidence.aspects import aspects_of
@@ -79,11 +81,21 @@ def summary_of(fact: Fact) -> FactSummary:
 
 
 def query_of(summary: FactSummary) -> Query:
-    distractors = list(summary.distractors)
-    key, before, after, case, *rest = all_searchable(
-        [summary.key, summary.before, summary.after, summary.case, *distractors, *summary.subjects]
+    return queries_of([summary])[0]
+
+
+def queries_of(summaries: Sequence[FactSummary]) -> list[Query]:
+    """Many texts are respelt at once far sooner than one by one."""
+    written = [(*each[:4], *each.distractors, *each.subjects, *each.advice) for each in summaries]
+    spelt = iter(all_searchable(list(chain.from_iterable(written))))
+    return [_query(summary, spelt) for summary in summaries]
+
+
+def _query(summary: FactSummary, spelt: Iterator[str]) -> Query:
+    before, key, after, case = islice(spelt, 4)
+    distractors, subjects, advice = (
+        list(islice(spelt, len(texts))) for texts in (summary.distractors, summary.subjects, summary.advice)
     )
-    distractors, subjects = rest[: len(distractors)], rest[len(distractors) :]
     if not (summary.from_graph or summary.advice):
         subjects = [_PLACE_OR_TIME.sub("", name) for name in subjects]
     stem, truth_text = f"{before} {after}", f"{before}{key}{after}"
@@ -104,7 +116,7 @@ def query_of(summary: FactSummary) -> Query:
         likely = likely_conditions(findings)
         subjects = [name for name in likely if name in key] or subjects or likely
     from_graph = summary.from_graph
-    why, *about = all_searchable(list(summary.advice)) or [""]
+    why, *about = advice or [""]
     return Query(
         text=case + truth_text,
         stem=stem,

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from typing import NamedTuple, Self
 
 from pydantic_core import from_json
 
 from caremi.evidence.aspects import sections_for
+from caremi.evidence.bearing import Proposed, estimates
 from caremi.evidence.chains import entry_votes, first_step
 from caremi.evidence.choosing import worth_showing
 from caremi.evidence.corpus import Corpus
@@ -24,7 +26,7 @@ _FOR_EXAMS, _FOR_GRAPHS = 12, 20  # candidates
 _FINDINGS = 14  # the rarest of a case
 _PER_BIT = 45  # the most weight for a bit of rarity, so that a lone 年龄 cannot outweigh the subject
 _IN_SECTION = 4  # further candidates from a condition's own entry
-_LEAST = 0.03  # of the weight that is searched for
+_LEAST = 0.1  # of the weight that is searched for
 _VOTERS = 12  # passages whose headings vote on the condition that a case describes
 _AGREED = 0.9  # of the vote; an entry that one passage speaks for is mostly the wrong one
 _RAREST_FINDING = 12  # bits; a rarer pair is mostly an accident of wording, such as 脾触
@@ -59,7 +61,6 @@ class Hits(NamedTuple):
     candidates: list[int]
     for_distractors: list[int]
     for_findings: list[int]
-    votes: dict[str, float]
     weighed: str
     probes: list[Probe]
 
@@ -94,16 +95,26 @@ class Search:
         texts = " ".join([*names, query.asked, query.findings, query.why, wording.weighed])
         searched = dict.fromkeys([gram for probe in probes for gram in probe.weights if gram not in texts])
         weighed = " ".join([*texts.split(), *searched])
-        return Hits(weighted, wording, candidates, for_distractors, for_findings, votes, weighed, probes)
+        return Hits(weighted, wording, candidates, for_distractors, for_findings, weighed, probes)
 
-    def read(self, hits: Hits) -> SearchResult:
+    def read(self, batch: Sequence[Hits]) -> list[SearchResult]:
+        proposed = [Proposed(hits.weighted, hits.wording.of(self._store.texts(hits.candidates))) for hits in batch]
+        is_estimated = [not (self._paper or hits.weighted.query.from_graph) for hits in batch]
+        chances, limit = iter(estimates(list(compress(proposed, is_estimated)))), self._retrieval.passages
+        results = []
+        for hits, each, has_chances in zip(batch, proposed, is_estimated, strict=True):
+            if has_chances:
+                ranked = worth_showing(each, next(chances), limit)
+            else:
+                ranked = Reranker(hits.weighted).best(each.passages, limit)
+                if not self._paper:  # a miss is shown only to tell why its triple was dropped
+                    ranked = [found for found in ranked if found[1].support != "none"] or ranked[:1]
+            results.append(self._result(hits, each.passages, ranked))
+        return results
+
+    def _result(self, hits: Hits, texts: Sequence[str], ranked: Sequence[tuple[int, Reading]]) -> SearchResult:
         weighted, limit, keys = hits.weighted, self._retrieval.passages, hits.candidates + hits.for_distractors
-        texts = hits.wording.of(self._store.texts(keys))
-        passages, proposed = dict(zip(keys, texts, strict=True)), texts[: len(hits.candidates)]
-        if self._paper or weighted.query.from_graph:
-            ranked = Reranker(weighted).best(proposed, limit)
-        else:
-            ranked = worth_showing(weighted, proposed, hits.votes, limit)
+        passages = dict(zip(keys, [*texts, *hits.wording.of(self._store.texts(hits.for_distractors))], strict=True))
         best = [(keys[place], reading) for place, reading in ranked]
         against = None
         if distractor := favoured(weighted, passages):

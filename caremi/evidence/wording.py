@@ -9,7 +9,7 @@ from caremi.evidence.queries import Query
 from caremi.evidence.spelling import all_searchable
 from caremi.language.synonyms import alternatives, usual_names
 
-_SECTIONS = ("same", "paraphrase", "lay")
+_SECTIONS = ("same", "paraphrase", "lay", "exam")
 _SHORTEST_LATIN = 3  # letters; fewer would be found within other words
 
 

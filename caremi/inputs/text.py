@@ -1,10 +1,11 @@
 """Users' files as text, whatever encoding they were saved in."""
 
-import codecs
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, TextIO
+
+import chardet
 
 from caremi.schemas.errors import CaremiError
 
@@ -14,8 +15,6 @@ MAX_LINE = 10_000_000  # characters
 MAX_WHOLE_FILE = 1 << 30  # bytes, for a file that cannot be read a line at a time
 DAMAGE = "\ufffd"  # stands for bytes that are not text
 
-_SNIFFED = 10_000  # bytes
-_CONTROL = frozenset(range(32)) - frozenset(b"\t\n\f\r")  # signs of UTF-16, or of a file that is not text
 _UNPACK = "Unpack it, and name the files inside."
 _EXPORT = "Save its content as plain text, CSV or JSON."
 _NOT_TEXT = {
@@ -62,12 +61,6 @@ def _encoding(head: bytes, path: Path) -> str:
     for signature, (kind, remedy) in _NOT_TEXT.items():
         if head.startswith(signature):
             raise CaremiError(f"This is {kind}.", remedy, path)
-    if b"\0" not in head and _CONTROL.isdisjoint(head[:_SNIFFED]):
-        with suppress(UnicodeDecodeError):  # other encodings' Chinese is as good as never valid UTF-8
-            codecs.utf_8_decode(head, "strict", len(head) < HEAD_BYTES)
-            return "utf-8-sig" if head.startswith(codecs.BOM_UTF8) else "utf-8"
-    import chardet  # slow to import and to run
-
     guess = chardet.detect(
         head, max_bytes=HEAD_BYTES, include_encodings=ENCODINGS, no_match_encoding="utf-8", compat_names=False
     )

@@ -66,4 +66,6 @@ def _table() -> tuple[re.Pattern[str], dict[str, tuple[Kind, str]]]:
         for row in rows("negations.txt", kind):
             bears_on, _, words = " ".join(row).rpartition(":")
             entries |= dict.fromkeys(words.split(), (kind, bears_on or "following"))
-    return re.compile("|".join([_EITHER_WAY, *map(re.escape, sorted(entries, key=len, reverse=True))])), entries
+    words = "|".join(map(re.escape, sorted(entries, key=len, reverse=True)))
+    firsts = re.escape("".join({word[0] for word in entries}))  # spares most characters a try of every word
+    return re.compile(f"{_EITHER_WAY}|(?=[{firsts}])(?:{words})"), entries

@@ -2,14 +2,12 @@
 
 import json
 
-import numpy as np
 import pytest
 
 from caremi.evidence import postings
-from caremi.evidence.bearing import FEATURES, KINDS, WEIGHTS
 from caremi.evidence.choosing import on_the_point
 from caremi.evidence.index import Index, bigrams
-from caremi.evidence.occurrences import Occurrences
+from caremi.evidence.occurrences import shares_in
 from caremi.evidence.postings import Postings, Terms, write_postings
 from caremi.evidence.queries import query_of, summary_of
 from caremi.expert_review.form.display import task_data
@@ -81,12 +79,6 @@ def test_a_case_that_names_its_condition_needs_no_chain(library_of, book, fact_o
     assert (fact.chain, fact.deciding.heading) == ((), "鹅口疮 › 治疗")
 
 
-def test_the_weights_are_those_of_the_features():
-    weights = json.loads(WEIGHTS.read_bytes())
-    assert tuple(weights) == FEATURES
-    assert np.array(list(weights.values())).shape == (len(FEATURES), len(KINDS), 2)
-
-
 @pytest.mark.parametrize("block", [1, 2, 5, 100])
 @pytest.mark.parametrize("earlier", range(4))
 def test_joined_postings_hold_what_the_texts_do(tmp_path, monkeypatch, block, earlier):
@@ -101,25 +93,35 @@ def test_joined_postings_hold_what_the_texts_do(tmp_path, monkeypatch, block, ea
         assert index.holding([gram], 9) == [key for key, text in enumerate(texts) if gram in text]
 
 
-def test_occurrences_are_those_that_a_plain_search_finds():
+def test_shares_are_those_that_a_plain_search_finds():
     passages = ["§小儿›黄疸\n光疗有效。换血;abo溶血", "›\n", "›光疗\n疗程。黄光", "›\n\U00020000黄"]
-    terms = ["光疗", "疗有", "黄", "效换", "血›", "黄›", "abo", "溶血病", ""]
-    found = Occurrences(passages, "".join([*terms, "程"]))
-    assert found.of_terms(terms).tolist() == [[term in passage for term in terms] for passage in passages]
-    assert found.most_in_a_sentence("光疗效黄").tolist() == [3, 0, 2, 1]
+    terms = ["光疗", "疗有", "黄", "效换", "血›", "黄›", "ab", "程", "\U00020000黄"]
+    found = shares_in(passages, [*({term: 1} for term in terms), {"光疗": 3, "换血": 1}, {}])
+    assert found.passages[:, :-2].tolist() == [[term in passage for term in terms] for passage in passages]
+    assert found.passages[:, -2:].tolist() == [[1, 0], [0, 0], [0.75, 0], [0, 0]]
+    assert found.headings[:, -2].tolist() == [0, 0, 0.75, 0]
+    assert found.sentences[:4, -2].tolist() == [0, 0.75, 0.25, 0]
+    assert found.is_first.nonzero()[0].tolist() == [0, 4, 6, 9]
 
 
 @pytest.mark.parametrize(
     ("estimates", "shown"),
     [
-        ([(0.02, 0.1), (0.1, 0.3)], [1]),  # doubtful, but better than nothing
-        ([(0.02, 0.1)], []),
-        ([(0.3, 0.6), (0.2, 0.4), (0.1, 0.3)], [0, 1]),
+        ([(0.02, 0.1), (0.3, 0.5)], [1]),
+        ([(0.1, 0.3)], []),
+        ([(0.3, 0.6), (0.3, 0.5), (0.1, 0.3)], [0, 1]),
         ([(0.9, 0.95), (0.3, 0.6), (0.2, 0.9)], [0, 2]),
     ],
 )
-def test_only_the_first_passage_may_be_doubtful(estimates, shown):
+def test_a_doubtful_passage_is_shown_only_while_nothing_settles_the_fact(estimates, shown):
     assert list(on_the_point(estimates)) == shown
+
+
+def test_a_supported_triple_gets_no_padding(library_of, book, fact_of):
+    triples = [fact_of("鹅口疮的治疗中可使用", tail, graph="鹅口疮") for tail in ("制霉菌素", "利福平")]
+    supported, unsupported = library_of({"book.txt": book}).attach(triples)
+    assert [passage.support for passage in supported.evidence] == ["strong"]
+    assert [passage.support for passage in unsupported.evidence] == ["none"]
 
 
 @pytest.mark.parametrize(

@@ -97,7 +97,7 @@ def test_unchanged_files_and_facts_cost_no_work(library_of, facts, book, monkeyp
     first = library_of({"book.txt": book}).attach(facts)
     cut, original = [], passage_tables.documents
     monkeypatch.setattr(passage_tables, "documents", lambda path: cut.append(path.name) or original(path))
-    monkeypatch.delattr(search.Search, "read")
+    monkeypatch.setattr(search.Search, "hits", None)
     assert library_of({"book.txt": book}).attach(facts) == first
     assert library_of({"book.txt": book, "new.txt": "这一段讲天气，毫不相干。"}).attach(facts) == first
     assert cut == ["new.txt"]
@@ -144,7 +144,7 @@ def test_processes_share_their_results(tmp_path, library_of, fact_of, book, monk
     with loky.ProcessPoolExecutor(2) as workers:
         apart = list(workers.map(attach, facts))
     assert apart == library_of({"book.txt": book}, "clean").attach(facts)
-    monkeypatch.delattr(search.Search, "hits")
+    monkeypatch.setattr(search.Search, "hits", None)
     assert library.attach(facts) == apart
 
 
