@@ -27,7 +27,7 @@ from caremi.evidence.bearing import KINDS, WEIGHTS, Network, Proposed, features,
 from caremi.evidence.choosing import on_the_point
 from caremi.evidence.library import Library
 from caremi.evidence.occurrences import Table
-from caremi.evidence.queries import query_of, summary_of
+from caremi.evidence.queries import query_of
 from caremi.evidence.search import Search
 from caremi.exams.readers import read_exam
 from caremi.exams.statements import fact_from_item
@@ -66,7 +66,7 @@ def examples(facts: dict[str, Fact], library: Library) -> Iterator[Example]:
         if fact := facts.get(labels["fact"]):
             search, store = searches[labels["corpus"]]
             grades = {int(key, 16): grade for grade, name in enumerate(GRADES) for key in labels[name]}
-            hits = search.hits(query_of(summary_of(fact)))
+            hits = search.hits(query_of(fact))
             if labelled := [key for key in hits.candidates if key in grades]:
                 few = set(chance.sample(labelled, min(len(labelled), chance.randint(1, 3))))
                 whole, small = (

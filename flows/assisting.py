@@ -96,7 +96,7 @@ class Assistance:
     def finish(self, name: str, drafts: Sequence[Draft], made: Construction) -> None:
         step = partial(finish_facts, self.job.corpora, screen_exam_fact)
         results = self.job.runner.map(name, step, [(each.fact, each.claim) for each in drafts])
-        for draft, result in zip(drafts, results, strict=True):
+        for draft, (result, _) in zip(drafts, results, strict=True):
             made.results[draft.place] = made.results[draft.place][0], result
 
 

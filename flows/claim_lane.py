@@ -25,9 +25,9 @@ def row_id(row: Fact) -> str:
 
 def finish(job: Job, rows: list[Fact], made: Construction) -> None:
     claims = [content_id(fact.model_dump_json(include={"truth", "falsehoods", "advice"})) for fact in rows]
-    keys = [content_id(job.evidence_basis, fact.model_dump_json(exclude={"origins"})) for fact in rows]
+    keys = [content_id(fact.model_dump_json(exclude={"origins"})) for fact in rows]
     step = partial(finish_facts, job.corpora, trusted)
-    results = job.run("Claims' evidence and questions", step, zip(rows, claims, strict=True), keys, Result)
+    results = job.run_on_corpora("Claims' evidence and questions", step, zip(rows, claims, strict=True), keys, Result)
     made.results += zip((fact.origins for fact in rows), results, strict=True)
 
 

@@ -24,7 +24,7 @@ class Corpora:
     cache: Path
     retrieval: Retrieval
     dates: tuple[tuple[str, str], ...] = ()  # of the corpora that are given one
-    fingerprint: str = ""  # of the content, once indexed
+    state: str = ""  # of the files, once indexed
 
     @classmethod
     def of(cls, workspace: "Workspace", cache: Path) -> Self:
@@ -35,7 +35,7 @@ class Corpora:
     def indexed(self) -> Self:
         """Builds what the index lacks."""
         _library.cache_clear()
-        return replace(self, fingerprint=self._open().fingerprint)
+        return replace(self, state=self._open().state)
 
     def library(self) -> "Library":
         return _library(self, active_extensions().digest)
@@ -56,6 +56,6 @@ def index_ahead(corpora: Corpora, workers: Executor) -> None:
 def _library(corpora: Corpora, _extensions: str) -> "Library":
     """An open library remembers how it read phrases, which depends on the language tables."""
     library = corpora._open()
-    if library.fingerprint != corpora.fingerprint:
+    if library.state != corpora.state:
         raise CaremiError("A corpus changed during the run.", "Nothing was stored. Run the command again.")
     return library

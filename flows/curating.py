@@ -79,4 +79,4 @@ def _fixed(job: Job, row: FactRow, fix: Fix) -> Result:
     """It makes another claim than its source, so no verdict on the old text counts for it."""
     fact = with_fix(Fact.model_validate_json(body_with_origins(row, ())), fix)
     claim = content_id(row.claim, fix.model_dump_json(exclude={"reason"}))
-    return finish_facts(job.corpora, trusted, [(fact, claim)])[0]
+    return finish_facts(job.corpora, trusted, [(fact, claim)])[0][0]

@@ -8,6 +8,7 @@ from typing import cast
 
 from more_itertools import chunked
 
+from caremi.evidence.trails import packed
 from caremi.exams.screening import screen_exam_fact
 from caremi.exams.statements import fact_from_item
 from caremi.flows.corpora import Corpora
@@ -47,21 +48,24 @@ def row_id(row: ExamItem) -> str:
 
 
 def finish(job: Job, rows: list[ExamItem], made: Construction) -> None:
-    step, keys = partial(_finished, job.corpora), _keys(job.evidence_basis, rows)
-    results = job.run("Exam statements, evidence and questions", step, rows, keys, Result)
+    step, keys = partial(_finished, job.corpora), _keys("", rows)
+    results = job.run_on_corpora("Exam statements, evidence and questions", step, rows, keys, Result)
     made.results += zip((item.origins for item in rows), results, strict=True)
     if job.assistance:
         job.assistance.reword_dropped(rows, made)
 
 
-def _finished(corpora: Corpora, items: Sequence[ExamItem]) -> list[Result]:
+def _finished(corpora: Corpora, items: Sequence[ExamItem]) -> list[tuple[Result, bytes]]:
     worded = list(map(fact_from_item, items))
     facts = [(fact, _exam_claim(fact)) for fact in worded if isinstance(fact, Fact)]
-    finished = iter(finish_facts(corpora, screen_exam_fact, facts))
-    return [
-        _with_options(next(finished), item, fact) if isinstance(fact, Fact) else Result(("statements", fact))
-        for item, fact in zip(items, worded, strict=True)
-    ]
+    finished, results = iter(finish_facts(corpora, screen_exam_fact, facts)), []
+    for item, fact in zip(items, worded, strict=True):
+        if isinstance(fact, Fact):
+            result, trail = next(finished)
+            results.append((_with_options(result, item, fact), trail))
+        else:
+            results.append((Result(("statements", fact)), packed([])))
+    return results
 
 
 def _with_options(result: Result, item: ExamItem, fact: Fact) -> Result:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from caremi.evidence.trails import packed, recording
 from caremi.flows.corpora import Corpora
 from caremi.question_forms.audiences import with_audience
 from caremi.question_forms.forms import questions_of
@@ -14,20 +15,22 @@ from caremi.schemas.steps import Rejection
 Screen = Callable[[Fact, int], Fact | Rejection]  # given a fact with its evidence, and the corpora's size in passages
 
 
-def finish_facts(corpora: Corpora, screen: Screen, facts: Sequence[tuple[Fact, str]]) -> list[Result]:
-    """Each fact comes with the digest of its claim. A batch stands alone, so any process can take it."""
+def finish_facts(corpora: Corpora, screen: Screen, facts: Sequence[tuple[Fact, str]]) -> list[tuple[Result, bytes]]:
+    """Each fact comes with the digest of its claim, and each result with its trail. Any process can take a batch."""
     library = corpora.library()
     passages = sum(corpus.kept for corpus in library.counts())
     results = []
-    for found, (given, claim) in zip(library.attach([fact for fact, _ in facts]), facts, strict=True):
+    for (found, trail), (given, claim) in zip(library.traced([fact for fact, _ in facts]), facts, strict=True):
         fact = _own_evidence_first(found, given) if given.evidence else found
-        screened = screen(fact, passages)
+        with recording(trail):
+            screened = screen(fact, passages)
         if fact.assisted and not fact.falsehoods:  # a model's statement has no denial, so it would only ever be true
             screened = Rejection("no_false_statement", "The evidence leaves none of its false statements surely false.")
         if isinstance(screened, Rejection):
-            results.append(Result(("evidence", screened), FactRow.of(with_audience(fact), claim)))
+            result = Result(("evidence", screened), FactRow.of(with_audience(fact), claim))
         else:
-            results.append(with_questions(screened, claim))
+            result = with_questions(screened, claim)
+        results.append((result, packed(trail)))
     return results
 
 

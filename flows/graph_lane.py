@@ -13,6 +13,7 @@ from typing import NamedTuple, cast
 
 from more_itertools import constrained_batches
 
+from caremi.evidence.trails import Trail, packed, recording
 from caremi.flows.corpora import Corpora
 from caremi.flows.finishing import finish_facts
 from caremi.flows.job import Job, load_topic
@@ -53,7 +54,7 @@ class MergedPart(NamedTuple):
 
 
 def read(job: Job, made: Construction) -> Counted[Worded]:
-    key = content_id(job.inputs.sources["graph"], job.inputs.templates, job.evidence_basis)
+    key = content_id(job.inputs.sources["graph"], job.inputs.templates, job.evidence_basis, job.corpora.state)
     parts, count = Memo(job.cache, "graph_facts", WordedPart).parts(key, partial(_worded, job)), 0
     for facts, drops, _ in parts:
         made.drops += drops
@@ -71,14 +72,14 @@ def finish(job: Job, rows: Counted[Worded], made: Construction) -> None:
     for fact in rows:
         keys.append(fact.key)
         origins.append(fact.origins)
-    results = job.run("Graph evidence and questions", partial(_finished, job.corpora), rows, keys, Result)
+    results = job.run_on_corpora("Graph evidence and questions", partial(_finished, job.corpora), rows, keys, Result)
     traced = partial(zip, origins, results, strict=True)
     kept = [each for each in traced() if not each[1].dropped]
     made.results += kept
     made.held_back.append(Stream(len(keys) - len(kept), lambda: (each for each in traced() if each[1].dropped)))
 
 
-def _finished(corpora: Corpora, facts: Iterable[Worded]) -> list[Result]:
+def _finished(corpora: Corpora, facts: Iterable[Worded]) -> list[tuple[Result, bytes]]:
     from caremi.knowledge_graphs.screening import screen_graph_fact
 
     parsed = [(Fact.model_validate_json(fact.body), fact.claim) for fact in facts]
@@ -103,30 +104,28 @@ def _worded(job: Job) -> Iterator[WordedPart]:
         yield WordedPart([], drops, texts)
     network, library = Network(triples, context), job.corpora.library()
 
-    def word(due: Iterable[list[Triple]]) -> Iterator[WordedPart]:
-        for batch in job.runner.track("Graph statements", list(constrained_batches(due, _PART, strict=False))):
-            rows = chain.from_iterable(_numbered(subject, str(number)) for number, subject in enumerate(batch))
-            facts, parts = facts_from_triples(rows, network, templates, library), [WordedPart([], []) for _ in batch]
-            for fact in _with_claims(facts.kept, job.evidence_basis):
-                parts[int(fact.origins[0].source)].facts.append(fact)
-            for drop in facts.dropped:
-                parts[int(drop.origin.source)].drops.append(("statements", drop))
-            yield from parts
+    lender = Lender(network, templates)
+
+    def word(due: Counted[list[Triple]]) -> Iterator[tuple[WordedPart, bytes]]:
+        for subject in job.runner.track("Graph statements", due):
+            trail: Trail = []
+            with recording(trail):
+                facts = facts_from_triples(_numbered(subject), network, templates, library, lender)
+            yield WordedPart(_with_claims(facts.kept), [("statements", drop) for drop in facts.dropped]), packed(trail)
 
     subjects = [sorted(subject) for subject in by_subject(triples, network)]
     basis = content_id(job.inputs.templates, job.evidence_basis)
-    lender = Lender(network, templates)
     keys = [content_id(basis, subject_digest(_numbered(subject), network, lender, library)) for subject in subjects]
-    worded = Memo(job.cache, "graph_subjects", WordedPart).many(keys, subjects, word)
+    worded = Memo(job.cache, "graph_subjects", WordedPart).traced(keys, subjects, word, library)
     for pairs in constrained_batches(
         zip(subjects, worded, strict=True), _PART, get_len=lambda pair: len(pair[0]), strict=False
     ):
         yield _with_origins(pairs)
 
 
-def _numbered(subject: list[Triple], label: str = "") -> list[Triple]:
+def _numbered(subject: list[Triple]) -> list[Triple]:
     """Numbers stand in for origins, so that a subject whose rows have only moved is not worded again."""
-    return [Triple((Origin(label, "\0", number),), *triple[1:]) for number, triple in enumerate(subject)]
+    return [Triple((Origin("", "\0", number),), *triple[1:]) for number, triple in enumerate(subject)]
 
 
 def _with_origins(subjects: Iterable[tuple[list[Triple], WordedPart]]) -> WordedPart:
@@ -146,7 +145,7 @@ def _with_origins(subjects: Iterable[tuple[list[Triple], WordedPart]]) -> Worded
     return part
 
 
-def _with_claims(facts: list[Fact], basis: str) -> list[Worded]:
+def _with_claims(facts: list[Fact]) -> list[Worded]:
     # Another fact about the same subject can make a false statement true, so they all belong to a fact's claim.
     about = defaultdict(list)
     for fact in facts:
@@ -156,7 +155,7 @@ def _with_claims(facts: list[Fact], basis: str) -> list[Worded]:
     for fact in facts:
         claim = content_id(fact.truth.model_dump_json(), neighbours[fact.subject[0]])
         body = fact.model_copy(update={"origins": ()}).model_dump_json(exclude_defaults=True)
-        worded.append(Worded(fact.id, fact.origins, content_id(basis, claim, body), claim, body))
+        worded.append(Worded(fact.id, fact.origins, content_id(claim, body), claim, body))
     return worded
 
 

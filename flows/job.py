@@ -18,6 +18,7 @@ from caremi.inputs.workspace import SETTINGS_FILE, Workspace
 from caremi.schemas.base import content_id
 from caremi.schemas.construction import Construction
 from caremi.schemas.errors import CaremiError
+from caremi.schemas.evidence import FEWEST_PASSAGES
 from caremi.schemas.families import FAMILIES
 from caremi.schemas.settings import Source
 from caremi.topics.topic import Topic
@@ -83,8 +84,23 @@ class Job:
 
         A key must be a digest of all that the result follows from, and `name` must be this step's alone.
         """
-        memo = Memo(self.cache, "_".join(re.findall(r"\w+", name.lower())), result)
-        return memo.many(keys, records, partial(self.runner.map, name, step, batch=batch))
+        return self._memo(name, result).many(keys, records, partial(self.runner.map, name, step, batch=batch))
+
+    def run_on_corpora(
+        self,
+        name: str,
+        step: Callable[[Sequence[In]], list[tuple[Out, bytes]]],
+        records: Iterable[In],
+        keys: Sequence[str],
+        result: type[Out],
+    ) -> Stream[Out]:
+        """As `run`, for a step that gives each result with its packed trail. A key need cover only its record."""
+        keys = [content_id(self.evidence_basis, key) for key in keys]
+        work = partial(self.runner.map, name, step)
+        return self._memo(name, result).traced(keys, records, work, self.corpora.library())
+
+    def _memo(self, name: str, result: type[Out]) -> Memo[Out]:
+        return Memo(self.cache, "_".join(re.findall(r"\w+", name.lower())), result)
 
     @cached_property
     def corpora(self) -> Corpora:
@@ -94,8 +110,11 @@ class Job:
 
     @cached_property
     def evidence_basis(self) -> str:
-        """A digest of all but the fact itself that its evidence follows from."""
-        return content_id(self.inputs.topic, self.inputs.corpora, self.corpora.fingerprint)
+        """A digest of all that a fact's evidence follows from, but for the fact and the passages that it reads."""
+        library, corpora = self.corpora.library(), self.corpora
+        dated = [(corpus.name, bool(corpus.store.dates)) for corpus in library.corpora]
+        is_large = sum(len(corpus.store) for corpus in library.corpora) >= FEWEST_PASSAGES
+        return content_id(self.inputs.topic, repr([corpora.retrieval, corpora.dates, dated, is_large]))
 
 
 def source_files(workspace: Workspace) -> list[tuple[Source, list[Path]]]:

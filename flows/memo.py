@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
+from itertools import repeat
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from more_itertools import chunked
 from pydantic import TypeAdapter
@@ -13,10 +14,14 @@ from caremi.flows.stream import Counted, Stream
 from caremi.inputs.cache import Cache
 from caremi.schemas.errors import CaremiError
 
+if TYPE_CHECKING:
+    from caremi.evidence.library import Library
+
 In = TypeVar("In")
 Out = TypeVar("Out")
 
 _AT_ONCE = 1200  # results in a transaction
+_STATE = "state"  # the key of the library's state, in which all stored results hold
 
 
 class Memo(Generic[Out]):
@@ -41,12 +46,26 @@ class Memo(Generic[Out]):
         self, keys: Sequence[str], records: Iterable[In], work: Callable[[Counted[In]], Iterable[Out]]
     ) -> Stream[Out]:
         """A result for each record. `work` is given only those whose key is new; what it finishes outlasts a crash."""
+        return self.traced(keys, records, lambda due: zip(work(due), repeat(b"")))
+
+    def traced(
+        self,
+        keys: Sequence[str],
+        records: Iterable[In],
+        work: Callable[[Counted[In]], Iterable[tuple[Out, bytes]]],
+        library: "Library | None" = None,
+    ) -> Stream[Out]:
+        """As `many`, where `work` gives each result with its trail in the library. Keys need not cover its files."""
         with closing(Cache[bytes](self._path)) as cache:
-            stored = cache.stored_keys()
+            stored = cache.stored_keys() - {_STATE}
             cache.delete(stored.difference(keys))
+            stored.intersection_update(keys)
+            if library:
+                stored -= _forget_altered(cache, stored, library)
             if due := dict.fromkeys(key for key in keys if key not in stored):
                 done = work(Stream(len(due), lambda: _once_each(set(due), keys, records)))
-                for rows in chunked(zip(due, map(self._json.dump_json, done), strict=True), _AT_ONCE):
+                lines = (b"\n".join([trail, self._json.dump_json(result)]) for result, trail in done)
+                for rows in chunked(zip(due, lines, strict=True), _AT_ONCE):
                     cache.put_many(rows)
         return Stream(len(keys), partial(self._read, keys, _AT_ONCE))
 
@@ -57,7 +76,20 @@ class Memo(Generic[Out]):
             if len(found) < len(set(some)):
                 cause = "The cache was deleted during the run."
                 raise CaremiError(cause, "Nothing was stored. Run the command again.", self._path.parents[1])
-            yield from (self._json.validate_json(found[key]) for key in some)
+            yield from (self._json.validate_json(found[key].rpartition(b"\n")[2]) for key in some)
+
+
+def _forget_altered(cache: Cache[bytes], stored: set[str], library: "Library") -> set[str]:
+    """Deletes the results that a change of the corpora may have altered, and returns their keys."""
+    state = (cache.get(_STATE) or b"{}").decode()
+    if state == library.state:
+        return set()
+    is_altered = library.altered_since(state)
+    rows = (row for some in chunked(stored, _AT_ONCE) for row in cache.get_many(some).items())
+    altered = {key for key, lines in rows if is_altered(lines.partition(b"\n")[0])}
+    cache.delete(altered)
+    cache.put(_STATE, library.state.encode())
+    return altered
 
 
 def _once_each(due: set[str], keys: Sequence[str], records: Iterable[In]) -> Iterator[In]:

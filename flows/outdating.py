@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from duckdb import DuckDBPyConnection
 
+from caremi.evidence.trails import ANYWHERE, packed, recording
 from caremi.flows.corpora import Corpora
 from caremi.flows.job import Job
 from caremi.language.tables import active_extensions
@@ -41,9 +42,8 @@ def current_concerns(db: DuckDBPyConnection, job: Job) -> list[tuple[str, Concer
     by_claims = job.run(
         "Check against claims", partial(_by_claims, claims), facts.values(), keys, list[Concern], _BATCH
     )
-    keys = [content_id(job.evidence_basis, repr(ranks), digest) for digest in digests]
-    step = partial(_by_corpora, job.corpora, ranks)
-    by_corpora = job.run("Check against newer documents", step, facts.values(), keys, list[Concern])
+    keys, step = [content_id(repr(ranks), digest) for digest in digests], partial(_by_corpora, job.corpora, ranks)
+    by_corpora = job.run_on_corpora("Check against newer documents", step, facts.values(), keys, list[Concern])
     found = zip(facts, by_claims, by_corpora, strict=True)
     return [(fact_id, concern) for fact_id, first, second in found for concern in first + second]
 
@@ -56,11 +56,18 @@ def _by_claims(claims: _Claims, bodies: Sequence[tuple[str, bool]]) -> list[list
     return [advice.against(fact) + implausible_amounts(fact) for fact in facts]
 
 
-def _by_corpora(corpora: Corpora, ranks: dict[str, int], bodies: Sequence[tuple[str, bool]]) -> list[list[Concern]]:
+def _by_corpora(
+    corpora: Corpora, ranks: dict[str, int], bodies: Sequence[tuple[str, bool]]
+) -> list[tuple[list[Concern], bytes]]:
     from caremi.evidence.revisions import concerns_about
 
-    library = corpora.library()
-    return [concerns_about([Fact.model_validate_json(body)], library, ranks, accepted)[0] for body, accepted in bodies]
+    library, found = corpora.library(), []
+    for body, is_accepted in bodies:
+        trail = [ANYWHERE] * is_accepted  # its ticked passages may be anywhere, or gone
+        with recording(trail):
+            (concerns,) = concerns_about([Fact.model_validate_json(body)], library, ranks, is_accepted)
+        found.append((concerns, packed(trail)))
+    return found
 
 
 @lru_cache(maxsize=1)

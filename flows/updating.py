@@ -4,7 +4,6 @@ import json
 import time
 
 from caremi.expert_review.settling import settle
-from caremi.flows.fingerprints import input_files
 from caremi.flows.job import Job
 from caremi.flows.outdating import current_concerns
 from caremi.ledger.changes import changed_answers, guard_against_loss, record_changes, refresh_basis
@@ -20,7 +19,7 @@ def update_ledger(job: Job, kind: str, guarded: bool, started: float) -> dict[st
         run = record_run(db, kind, settings.topic, time.monotonic() - started)
         record_construction(db, made, run)
         made.results.clear()  # the checks below read every fact again, and need the memory
-        make_current(db, "input_files", input_files(job.workspace), run)
+        make_current(db, "input_files", job.inputs.files, run)
         make_current(db, "build_settings", [(json.dumps(settings.shareable),)], run)
         if guarded:
             guard_against_loss(db, run, settings.refresh.max_retired_share)

@@ -15,6 +15,7 @@ from caremi.evidence.library import Library
 from caremi.evidence.patients import CHILDREN, WOMEN
 from caremi.evidence.queries import other_names
 from caremi.evidence.spelling import searchable
+from caremi.evidence.trails import trail_cache
 from caremi.knowledge_graphs.body import People
 from caremi.knowledge_graphs.mentions import Span, alike_names, sought
 from caremi.knowledge_graphs.run_in import MARKER_ENDS, run_in_entry
@@ -64,7 +65,7 @@ def passages_naming(library: Library, name: str, limit: int = MOST_PASSAGES) -> 
     return found
 
 
-@lru_cache(maxsize=200)
+@trail_cache(200)
 def entry_of(library: Library, subject: tuple[str, ...]) -> "Entry":
     return Entry(library, subject)
 

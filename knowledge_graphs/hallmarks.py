@@ -1,11 +1,12 @@
 """Terms that mark out one condition: those of a bundled list, and the graph's tails that a corpus shows to be such."""
 
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple, get_args
 
 from caremi.evidence.headings import subject_of
 from caremi.evidence.library import Library
 from caremi.evidence.spelling import searchable
+from caremi.evidence.trails import trail_cache
 from caremi.inputs.toml_tables import bundled_table
 from caremi.knowledge_graphs.body import People, System
 from caremi.knowledge_graphs.entries import Passage, entry_of, names_of, passages_naming
@@ -51,7 +52,7 @@ def is_condition(name: str) -> bool:
     return kind_by_suffix(name) in ("disease", "cancer") and not fault_of(name)
 
 
-@lru_cache(maxsize=1 << 12)
+@trail_cache(1 << 12)
 def is_hallmark(library: Library, condition: str, loan: Loan) -> bool:
     """The corpus must know the term: its silence rules out none that it never uses."""
     passages, listed = _passages(library, loan.term), listed_conditions().get(condition)
@@ -63,7 +64,7 @@ def is_hallmark(library: Library, condition: str, loan: Loan) -> bool:
     return own >= 2 and len(passages) < _MOST_PASSAGES and own >= _LEAST_SHARE * len(passages)
 
 
-@lru_cache(maxsize=1 << 12)
+@trail_cache(1 << 12)
 def conditions_with(library: Library, term: str) -> set[str]:
     passages = _passages(library, term)
     return set(filter(is_condition, {subject_of(passage.heading) or "" for passage in passages}))

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from caremi.evidence.changes import FARTHEST
 from caremi.evidence.headings import subject_of
 from caremi.evidence.passage_store import PassageStore
 
-_LONGEST = 8  # passages
 # Outermost first. An item runs until the next marker of its own kind or of an outer one.
 _MARKERS = (r"[\[【]附[\]】]", r"[\dl]{1,2}\.(?=\D|\d+-?[^\d\W_a-z])", r"\([\dl]{1,2}\)", r"[\dl]{1,2}\)")
 MARKER_ENDS = ".)]】"
@@ -23,7 +23,7 @@ def run_in_entry(store: PassageStore, key: int, names: Sequence[str]) -> Iterato
     if opening is None or _ITEMS_ARE_OTHERS.search(heading.rpartition("›")[2]):
         return
     level, start, read = opening.lastindex or 0, opening.start(), opening.end()
-    for _ in range(_LONGEST):
+    for _ in range(FARTHEST):
         closing = next((found for found in _CLOSING.finditer(text, read) if (found.lastindex or 0) <= level), None)
         yield key, start, closing.start() if closing else len(text)
         if closing or not (following := store.around(key)[1]):

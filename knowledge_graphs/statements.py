@@ -50,10 +50,10 @@ class Draft(NamedTuple):
 
 
 def facts_from_triples(
-    triples: Iterable[Triple], network: Network, templates: Templates, library: Library
+    triples: Iterable[Triple], network: Network, templates: Templates, library: Library, lender: Lender | None = None
 ) -> Sifted[Fact]:
     """`triples` are on topic and merged: all of the network's, or whole groups of `by_subject`."""
-    drafts, lender = drafts_of(triples, network, templates), Lender(network, templates)
+    drafts, lender = drafts_of(triples, network, templates), lender or Lender(network, templates)
     facts: Sifted[Fact] = Sifted([], drafts.dropped)
     for draft in drafts.kept:
         around = lender.neighbourhood(draft.names[0]) if is_known(library, draft.names) else Neighbourhood()

@@ -6,6 +6,7 @@ from caremi.schemas.base import Record, unless_default
 from caremi.schemas.steps import Drop
 
 Support = Literal["strong", "partial", "none"]
+FEWEST_PASSAGES = 5000  # a smaller library misses most facts, so a lack of support there proves nothing
 
 
 class Evidence(Record):

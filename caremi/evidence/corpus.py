@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from caremi.evidence.additions import Additions
+from caremi.evidence.changes import Changes, write_changes
 from caremi.evidence.index import Index, bigrams
 from caremi.evidence.passage_store import PassageStore, joined, write_store
 from caremi.evidence.passage_tables import cut_file
@@ -22,9 +22,7 @@ from caremi.evidence.storage import numbers, read_table, replacing
 from caremi.inputs.digests import code_digest, digest
 from caremi.schemas.base import content_id
 
-_STORE, _ADDED = "passages.arrow", "added.json"
-_MOST_ADDED = 3000  # passages; past this, most queries are affected and it is quicker to search for all
-_MOST_STATES = 20
+_STORE, _NAMES, _CHANGES = "passages.arrow", "names.json", "changes.json"
 _PART = 1000  # passages whose terms are listed at a time
 _MOST_GROWTH = 0.1  # past this share, sorting all passages again is quicker than inserting the new ones
 
@@ -38,7 +36,8 @@ class CorpusFiles:
         for path in sorted(set(paths), key=lambda path: (path.name, path)):
             self.by_content[digest(path)[:24]].append(path)
         self.folder = cache_folder / f"{content_id(name)}-{code_digest('evidence', 'language', 'inputs')}"
-        self.state = content_id(*sorted(self.by_content))
+        self.names = _names(self.by_content)
+        self.state = content_id(json.dumps(self.names, sort_keys=True))
         self.built = self.folder / f"index-{self.state}"
 
     def cut(self, wait: bool = True) -> dict[str, Path]:
@@ -55,16 +54,13 @@ class Corpus:
 
     def __init__(self, files: CorpusFiles, date: str | None = None) -> None:
         self.name, self.folder, self.state, self.built = files.name, files.folder, files.state, files.built
-        contents = sorted(content for content, copies in files.by_content.items() for _ in copies)
-        self.content_id = content_id(*contents, date or "")
         if not self.built.exists():
             for outdated in set(self.folder.parent.glob(f"{content_id(self.name)}-*")) - {self.folder}:
                 shutil.rmtree(outdated, ignore_errors=True)
-            _build(files.cut(), self.built)
-        self.store = PassageStore(self.name, _names(files.by_content), self.built / _STORE, date)
-        self.index = Index(self.built)
+            _build(files)
+        self.store = PassageStore(self.name, files.names, self.built / _STORE, date)
+        self.index = Index(self.built, self.name)
         self._holding_character = cache(self._scan)
-        self.added_since = cache(self._added_since)
 
     def passages_with(self, terms: Sequence[str], limit: int) -> list[tuple[int, str]]:
         """Keys and searchable passages, lowest key first. A term in the headings alone does not count."""
@@ -81,10 +77,10 @@ class Corpus:
                 return found[:limit]
             read, wanted = wanted, wanted * 8
 
-    def _added_since(self, state: str) -> Additions | None:
-        """What was added since an earlier state, if that is all that changed."""
-        added = json.loads((self.built / _ADDED).read_bytes()).get(state)
-        return None if added is None else Additions(dict(zip(added, self.store.texts(added), strict=True)), self.index)
+    def changes_since(self, state: str) -> Changes | None:
+        """None unless that was its last state, and little has changed."""
+        changes = Changes.load(self.built / _CHANGES)
+        return changes if changes and changes.since == state else None
 
     def _scan(self, character: str) -> list[int]:
         import pyarrow.compute as pc  # slow to import, and only a search for single characters needs it
@@ -101,28 +97,28 @@ def _names(files: Mapping[str, Sequence[Path]]) -> dict[str, list[str]]:
     }
 
 
-def _build(cut: Mapping[str, Path], built: Path) -> None:
+def _build(files: CorpusFiles) -> None:
+    cut, built = files.cut(), files.built
     earlier = sorted(built.parent.glob("index-*"))
     table = joined({content: read_table(path) for content, path in cut.items()})
     with replacing(earlier, built) as folder, ThreadPoolExecutor(1) as thread:
         stored = thread.submit(write_store, table, folder / _STORE)
         keys, growing = numbers(table, "key"), None
-        is_new = np.ones(len(keys), bool)
-        added_since: dict[str, list[int]] = {}
-        for old in earlier[:1]:
-            indexed = Postings.load(old)
-            is_known = np.isin(keys, indexed.keys, assume_unique=True)
-            if is_known.sum() == len(indexed.keys):  # passages were only added, so the old index can grow
-                is_new = ~is_known
-                growing = indexed if is_new.sum() <= max(_MOST_ADDED, _MOST_GROWTH * len(keys)) else None
-                added_since = json.loads((old / _ADDED).read_bytes()) | {old.name.removeprefix("index-"): []}
-        terms = _terms(table, is_new if growing else np.ones(len(keys), bool))
+        is_due = np.ones(len(keys), bool)
+        for indexed in map(Postings.load, earlier[:1]):
+            is_new = ~np.isin(keys, indexed.keys, assume_unique=True)
+            # If passages were only added, the old index can grow.
+            if len(keys) - len(indexed.keys) == is_new.sum() <= _MOST_GROWTH * len(keys):
+                growing, is_due = indexed, is_new
+        terms = _terms(table, is_due)
         del table  # so that the files are unmapped before the sort
         write_postings(terms, folder, growing)
         stored.result()
-        recent, added = list(added_since.items())[-_MOST_STATES:], keys[is_new].tolist()
-        added_since = {state: known + added for state, known in recent if len(known) + len(added) <= _MOST_ADDED}
-        (folder / _ADDED).write_text(json.dumps(added_since), encoding="ascii")
+        (folder / _NAMES).write_text(json.dumps(files.names), encoding="ascii")
+        for old in earlier[:1]:
+            both = (old, folder)
+            stores = [PassageStore("", json.loads((each / _NAMES).read_bytes()), each / _STORE) for each in both]
+            write_changes(old.name.removeprefix("index-"), stores, list(map(Index, both)), folder / _CHANGES)
     for path in set(built.with_name("files").iterdir()) - set(cut.values()):
         path.unlink(missing_ok=True)
 

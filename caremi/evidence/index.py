@@ -1,7 +1,7 @@
 """Finds the passages that hold some terms. Results depend only on the passages, not on the order of indexing."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from operator import add
 from pathlib import Path
@@ -11,18 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from caremi.evidence.postings import Postings, bigram_code
+from caremi.evidence.trails import Look, note
 
 _RARE, _MANY = 8, 1024  # a common term is in about 1% of passages, and at least this power of two
 _MASKS = 100_000_000  # bytes, for the common terms
 _NOWHERE = np.empty(0, np.int32)
-
-
-class Probe(NamedTuple):
-    """A record of one search. A new passage can change its hits only with all `needed` and a score over `floor`."""
-
-    weights: Mapping[str, int]
-    needed: Sequence[str]
-    floor: float
 
 
 class Tally(NamedTuple):
@@ -45,7 +38,10 @@ def bigrams(text: str) -> list[str]:
 
 
 class Index:
-    def __init__(self, folder: Path, code: Callable[[str], int] = bigram_code) -> None:
+    """Each search adds itself to the open trail. Whoever uses `rarity` says so with `note_weighed`."""
+
+    def __init__(self, folder: Path, corpus: str | None = None, code: Callable[[str], int] = bigram_code) -> None:
+        self._corpus = corpus
         terms, starts, self._places, self._keys, lengths = Postings.load(folder)
         self._terms, self._starts, self._code = terms.data, starts.data, code
         self._priors = priors(self._keys, lengths)
@@ -58,6 +54,9 @@ class Index:
 
     def frequency(self, term: str) -> int:
         return len(self._holders(term))
+
+    def note_weighed(self, text: str) -> None:
+        note(Look(self._corpus, weighed=text))
 
     def tally(self, weights: Mapping[str, int]) -> Tally:
         """Weights are whole numbers, which add up to the same in any order."""
@@ -77,13 +76,13 @@ class Index:
         np.add.at(sums, listed, np.array(rare, kind).repeat(list(map(len, holders))))
         return Tally(weights, sums, sum(rare), list(map(self._holds, common)), np.array([*common.values()], "f"))
 
-    def best(self, weights: Mapping[str, int], limit: int) -> tuple[list[int], Probe]:
-        """Keys of the passages that hold the most weight."""
+    def best(self, weights: Mapping[str, int], limit: int) -> tuple[list[int], float]:
+        """Keys of the passages that hold the most weight, and the score of the next: 0 if there is none."""
         return self.leaders(self.tally(weights), limit)
 
     def leaders(
         self, tally: Tally, limit: int, needed: Sequence[str] = (), least: float = 0
-    ) -> tuple[list[int], Probe]:
+    ) -> tuple[list[int], float]:
         """As `best`, among the passages with every `needed` term.
 
         Without those, a passage must hold more than the share `least` of the rare terms' weight.
@@ -98,15 +97,18 @@ class Index:
             floor = float(np.partition(scores, -limit - 1)[-limit - 1])
         chosen = (scores > floor).nonzero()[0]
         ranked = sorted(zip((-scores[chosen]).tolist(), self._keys[places[chosen]].tolist(), strict=True))
-        return [key for _, key in ranked], Probe(tally.weights, needed, floor)
+        note(Look(self._corpus, tally.weights, needed, floor))
+        return [key for _, key in ranked], floor
 
-    def most_similar(self, terms: Iterable[str], limit: int) -> list[int]:
+    def most_similar(self, terms: Sequence[str], limit: int) -> list[int]:
         """Keys of the passages that best match some terms, each weighted by its rarity."""
         weights = {term: rarity for term in terms if (rarity := self.rarity(term))}
+        self.note_weighed(" ".join(terms))
         return self.best(weights, limit)[0] if weights else []
 
     def holding(self, terms: Sequence[str], limit: int) -> list[int]:
         """The lowest keys of passages that hold every term."""
+        note(Look(self._corpus, needed=terms, floor=0))
         keys: list[int] = np.sort(self._keys[self._with_all(terms)])[:limit].tolist() if terms else []
         return keys
 

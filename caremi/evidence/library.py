@@ -1,6 +1,7 @@
 """The corpora of a workspace, and the evidence that they hold for facts."""
 
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -8,13 +9,13 @@ from typing import Self, get_args
 
 from filelock import FileLock
 
-from caremi.evidence.cached_search import CachedSearch
 from caremi.evidence.corpus import Corpus, CorpusFiles
-from caremi.evidence.queries import summary_of
-from caremi.evidence.search import SearchResult
+from caremi.evidence.queries import queries_of
+from caremi.evidence.search import Search, SearchResult
 from caremi.evidence.spelling import searchable
+from caremi.evidence.trails import ANYWHERE, Look, Trail, note, unpacked
 from caremi.evidence.word_search import WordSearch
-from caremi.schemas.base import Language, content_id
+from caremi.schemas.base import Language
 from caremi.schemas.evidence import CorpusCount, Evidence, Support
 from caremi.schemas.facts import Fact
 from caremi.schemas.settings import Retrieval
@@ -26,10 +27,9 @@ _LEVELS = get_args(Support)
 class Library:
     def __init__(self, corpora: Sequence[Corpus], retrieval: Retrieval) -> None:
         self._corpora = corpora
-        self._searches = [CachedSearch(corpus, retrieval) for corpus in corpora]
+        self._searches = [Search(corpus, retrieval) for corpus in corpora]
         self._limit, self._word_searches = retrieval.passages, cache(self._open_word_searches)
-        contents = [part for corpus in corpora for part in (corpus.name, corpus.content_id)]
-        self.fingerprint = content_id(retrieval.model_dump_json(), *contents)
+        self.state = json.dumps({corpus.name: corpus.state for corpus in corpora})  # of the files
 
     @classmethod
     def open(
@@ -57,24 +57,47 @@ class Library:
     def counts(self) -> list[CorpusCount]:
         return [corpus.store.count for corpus in self._corpora]
 
+    def altered_since(self, state: str) -> Callable[[bytes], bool]:
+        """Tells by a result's packed trail whether the files have changed, since that state, in a way that matters."""
+        states = json.loads(state)
+        changed = [corpus for corpus in self._corpora if corpus.state != states.get(corpus.name)]
+        changes = {corpus.name: corpus.changes_since(states.get(corpus.name, "")) for corpus in changed}
+
+        def touches(look: Look) -> bool:
+            if look.corpus is None or look.corpus not in changes:
+                return look.corpus is None
+            known = changes[look.corpus]
+            return not known or known.touch(look)
+
+        return lambda trail: any(map(touches, unpacked(trail)))
+
     def passages_with(self, terms: Sequence[str], limit: int) -> list[str]:
         """Passages that hold every term, spelt as `searchable` spells them: a repeatable sample if there are more."""
         wanted = [term for term in map(searchable, terms) if term]
         if not wanted or limit < 1:
             return []
+        note(ANYWHERE)
         found = [passage for corpus in self._corpora for passage in corpus.passages_with(wanted, limit)]
         return [text for _, text in sorted(found)[:limit]]
 
     def attach(self, facts: Sequence[Fact]) -> list[Fact]:
-        summaries = [summary_of(fact) for fact in facts if fact.language == "zh"]
-        in_chinese = [iter(search.results(summaries)) for search in self._searches]
+        found = self.traced(facts)
+        note(*(look for _, trail in found for look in trail))
+        return [fact for fact, _ in found]
 
-        def results(fact: Fact) -> list[SearchResult]:
-            if fact.language == "zh":
-                return list(map(next, in_chinese))
-            return [search.result(fact) for search in self._word_searches(fact.language)]
-
-        return [self._with_evidence(fact, results(fact)) for fact in facts]
+    def traced(self, facts: Sequence[Fact]) -> list[tuple[Fact, Trail]]:
+        """Each fact with its evidence, and what was read to find that."""
+        queries = queries_of([fact for fact in facts if fact.language == "zh"]) if self._corpora else []
+        trails: list[Trail] = [[] for _ in queries]
+        in_chinese = zip(trails, *(search.results(queries, trails) for search in self._searches), strict=True)
+        found = []
+        for fact in facts:
+            if fact.language == "zh" and self._corpora:
+                trail, *results = next(in_chinese)
+            else:
+                trail, results = [ANYWHERE], [search.result(fact) for search in self._word_searches(fact.language)]
+            found.append((self._with_evidence(fact, results), trail))
+        return found
 
     def _open_word_searches(self, language: Language) -> list[WordSearch]:
         return [WordSearch(corpus, language, self._limit) for corpus in self._corpora]

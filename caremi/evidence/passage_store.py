@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -70,6 +71,17 @@ class PassageStore:
         """The key, headings and text of every passage."""
         for batch in self._table.select(["key", "heading", "text"]).to_batches(CHUNK):
             yield from zip(*batch.to_pydict().values(), strict=True)
+
+    def files(self) -> Iterator[tuple[tuple[str, str, bytes], range]]:
+        """For each file, its name, content and keys, by which it is known to be unchanged; and its passages' places."""
+        edges = np.searchsorted(self._numbers["content"], np.arange(len(self._contents) + 1)).tolist()
+        for content, start, end in zip(self._contents, edges, edges[1:], strict=False):
+            yield (self._files[content][0], content, self.keys[start:end].tobytes()), range(start, end)
+
+    def records(self, name: str, places: range) -> Iterator[tuple[Any, ...]]:
+        """All that can be read of the passages of the file with this name."""
+        columns = self._table.slice(places.start, len(places)).drop_columns(["searchable", "turn", "content"])
+        return zip(repeat(name), self._follows[places.start : places.stop], *columns.to_pydict().values())
 
     def evidence(
         self, key: int, sentence: int | tuple[int, int] | None, support: Support, before: int = 0, after: int = 0

@@ -1,8 +1,8 @@
 """Turns a fact into a search query: the words that a supporting passage would contain."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from caremi.evidence.aspects import aspects_of
@@ -55,48 +55,28 @@ class Query(NamedTuple):
     denies: bool  # the clause with the key is a denial
 
 
-class FactSummary(NamedTuple):
-    """The fields of a fact that its query is made from. It is cheap to make, so it serves as the cache key."""
-
-    before: str
-    key: str
-    after: str
-    case: str
-    subjects: tuple[str, ...]
-    distractors: tuple[str, ...]
-    from_graph: bool
-    single_answer: bool
-    has_choices: bool
-    advice: tuple[str, ...]  # of a claim: why it holds, then what it is about
+def query_of(fact: Fact) -> Query:
+    return queries_of([fact])[0]
 
 
-def summary_of(fact: Fact) -> FactSummary:
-    before, key, after = fact.truth.before, fact.truth.key, fact.truth.after
-    distractors = tuple([false.key * (false.before == before and false.after == after) for false in fact.falsehoods])
-    from_graph, has_choices = fact.is_triple, fact.choice_question is not None
-    advice = (fact.advice.why, *fact.advice.about) if fact.advice else ()
-    return FactSummary(
-        before, key, after, fact.case, fact.subject, distractors, from_graph, fact.single_answer, has_choices, advice
-    )
-
-
-def query_of(summary: FactSummary) -> Query:
-    return queries_of([summary])[0]
-
-
-def queries_of(summaries: Sequence[FactSummary]) -> list[Query]:
+def queries_of(facts: Sequence[Fact]) -> list[Query]:
     """Many texts are respelt at once far sooner than one by one."""
-    written = [(*each[:4], *each.distractors, *each.subjects, *each.advice) for each in summaries]
-    spelt = iter(all_searchable(list(chain.from_iterable(written))))
-    return [_query(summary, spelt) for summary in summaries]
+    written = list(map(_texts_of, facts))
+    spelt = iter(all_searchable([text for groups in written for texts in groups for text in texts]))
+    respelt = ([list(islice(spelt, len(texts))) for texts in groups] for groups in written)
+    return [_query(fact, *groups) for fact, groups in zip(facts, respelt, strict=True)]
 
 
-def _query(summary: FactSummary, spelt: Iterator[str]) -> Query:
-    before, key, after, case = islice(spelt, 4)
-    distractors, subjects, advice = (
-        list(islice(spelt, len(texts))) for texts in (summary.distractors, summary.subjects, summary.advice)
-    )
-    if not (summary.from_graph or summary.advice):
+def _texts_of(fact: Fact) -> list[Sequence[str]]:
+    before, key, after = fact.truth.before, fact.truth.key, fact.truth.after
+    distractors = [false.key * (false.before == before and false.after == after) for false in fact.falsehoods]
+    advice = (fact.advice.why, *fact.advice.about) if fact.advice else ("",)
+    return [(before, key, after, fact.case), distractors, fact.subject, advice]
+
+
+def _query(fact: Fact, stated: list[str], distractors: list[str], subjects: list[str], advice: list[str]) -> Query:
+    (before, key, after, case), (why, *about), from_graph = stated, advice, fact.is_triple
+    if not (from_graph or fact.advice):
         subjects = [_PLACE_OR_TIME.sub("", name) for name in subjects]
     stem, truth_text = f"{before} {after}", f"{before}{key}{after}"
     if subjects:
@@ -115,8 +95,6 @@ def _query(summary: FactSummary, spelt: Iterator[str]) -> Query:
         # The condition that the answer speaks of goes before the one that the case names.
         likely = likely_conditions(findings)
         subjects = [name for name in likely if name in key] or subjects or likely
-    from_graph = summary.from_graph
-    why, *about = advice or [""]
     return Query(
         text=case + truth_text,
         stem=stem,
@@ -131,9 +109,9 @@ def _query(summary: FactSummary, spelt: Iterator[str]) -> Query:
         ranking=None if case else ranking,
         distractors=tuple(distractors),
         from_graph=from_graph,
-        single_answer=summary.single_answer,
-        exam_rules_out=not from_graph and not summary.has_choices,
-        is_claim=bool(summary.advice),
+        single_answer=fact.single_answer,
+        exam_rules_out=not from_graph and fact.choice_question is None,
+        is_claim=bool(fact.advice),
         about=tuple(about[:8]),
         why=why,
         denies=not case and denies(clauses(before)[-1] + clauses(key)[0] + clauses(after)[0] * (len(key) < 3)),

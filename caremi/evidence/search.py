@@ -3,9 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import compress
-from typing import NamedTuple, Self
-
-from pydantic_core import from_json
+from typing import NamedTuple
 
 from caremi.evidence.aspects import sections_for
 from caremi.evidence.bearing import Proposed, estimates
@@ -13,11 +11,12 @@ from caremi.evidence.chains import entry_votes, first_step
 from caremi.evidence.choosing import worth_showing
 from caremi.evidence.corpus import Corpus
 from caremi.evidence.distractors import favoured, maybe_true
-from caremi.evidence.index import Probe, Tally, bigrams
+from caremi.evidence.index import bigrams
 from caremi.evidence.queries import Query, in_content_words
 from caremi.evidence.reranking import Reading, Reranker, WeightedQuery
 from caremi.evidence.snippets import neighbours_to_show
 from caremi.evidence.terms import Phrase, Terms, Weigher
+from caremi.evidence.trails import ANYWHERE, Trail, note, recording
 from caremi.evidence.wording import Reworder, Wording
 from caremi.schemas.evidence import Support
 from caremi.schemas.settings import Retrieval
@@ -47,22 +46,15 @@ class SearchResult(NamedTuple):
     against: tuple[int, int] | None  # a passage's key, and the place of the falsehood that it favours
     maybe_true: list[int]  # places among the falsehoods
 
-    @classmethod
-    def from_json(cls, stored: bytes) -> Self:
-        passages, against, places = from_json(stored)
-        return cls(list(map(Snippet._make, passages)), against and tuple(against), places)
-
 
 class Hits(NamedTuple):
-    """The candidate passages for a query, with a record of the searches that found them."""
+    """The candidate passages for a query."""
 
     weighted: WeightedQuery
     wording: Wording
     candidates: list[int]
     for_distractors: list[int]
     for_findings: list[int]
-    weighed: str
-    probes: list[Probe]
 
 
 class Search:
@@ -77,39 +69,46 @@ class Search:
 
             self._paper = PaperRanking(corpus, retrieval.method)
 
+    def results(self, queries: Sequence[Query], trails: Sequence[Trail]) -> list[SearchResult]:
+        """Adds to each query's trail."""
+        all_hits = []
+        for query, trail in zip(queries, trails, strict=True):
+            with recording(trail):
+                all_hits.append(self.hits(query))
+        return self._read(all_hits, trails)
+
     def hits(self, query: Query) -> Hits:
-        probes: list[Probe] = []
         as_written = query.text
         query, wording = self._reworder.reworded(in_content_words(query))
         terms = [(term, min(rarity, _RAREST_FINDING)) for term, rarity in self._weigher.terms(query.findings)]
         findings = tuple(sorted(terms, key=lambda term: (-term[1], term[0]))[:_FINDINGS])
-        for_findings = self._for_findings(query, findings, wording, probes)
+        for_findings = self._for_findings(query, findings, wording)
         votes = entry_votes(wording.of(self._store.texts(for_findings)), query.findings)
         weighted = self._weigh(query, findings, votes)
         if self._paper:
+            note(ANYWHERE)
             candidates = self._paper.best(as_written, self._retrieval.passages)
         else:
-            candidates = self._candidates(weighted, wording, probes)
-        for_distractors = self._for_distractors(query, probes)
+            candidates = self._candidates(weighted, wording)
+        for_distractors = self._for_distractors(query)
         names = [name.text for name in (*weighted.keys, *weighted.subjects, *weighted.distractors)]
-        texts = " ".join([*names, query.asked, query.findings, query.why, wording.weighed])
-        searched = dict.fromkeys([gram for probe in probes for gram in probe.weights if gram not in texts])
-        weighed = " ".join([*texts.split(), *searched])
-        return Hits(weighted, wording, candidates, for_distractors, for_findings, weighed, probes)
+        self._index.note_weighed(" ".join([*names, query.asked, query.findings, query.why, wording.weighed]))
+        return Hits(weighted, wording, candidates, for_distractors, for_findings)
 
-    def read(self, batch: Sequence[Hits]) -> list[SearchResult]:
+    def _read(self, batch: Sequence[Hits], trails: Sequence[Trail]) -> list[SearchResult]:
         proposed = [Proposed(hits.weighted, hits.wording.of(self._store.texts(hits.candidates))) for hits in batch]
         is_estimated = [not (self._paper or hits.weighted.query.from_graph) for hits in batch]
         chances, limit = iter(estimates(list(compress(proposed, is_estimated)))), self._retrieval.passages
         results = []
-        for hits, each, has_chances in zip(batch, proposed, is_estimated, strict=True):
+        for hits, each, has_chances, trail in zip(batch, proposed, is_estimated, trails, strict=True):
             if has_chances:
                 ranked = worth_showing(each, next(chances), limit)
             else:
                 ranked = Reranker(hits.weighted).best(each.passages, limit)
                 if not self._paper:  # a miss is shown only to tell why its triple was dropped
                     ranked = [found for found in ranked if found[1].support != "none"] or ranked[:1]
-            results.append(self._result(hits, each.passages, ranked))
+            with recording(trail):
+                results.append(self._result(hits, each.passages, ranked))
         return results
 
     def _result(self, hits: Hits, texts: Sequence[str], ranked: Sequence[tuple[int, Reading]]) -> SearchResult:
@@ -143,7 +142,9 @@ class Search:
         if not (keys and best) or hits.weighted.query.subject_is_given:
             return None
         texts = hits.wording.of(self._store.texts(keys))
-        found = first_step(hits.weighted, hits.wording.of(self._store.texts([best[0][0]]))[0], texts, self._weigher)
+        (answer,) = hits.wording.of(self._store.texts([best[0][0]]))
+        self._index.note_weighed(answer.partition("\n")[0])  # the condition's name may come from its heading
+        found = first_step(hits.weighted, answer, texts, self._weigher)
         if not found:
             return None
         name, place, reading = found
@@ -160,7 +161,7 @@ class Search:
         asked, why = weigher.terms(query.asked), weigher.terms(query.why)
         return WeightedQuery(query, keys, names, asked, findings, distractors, why)
 
-    def _candidates(self, weighted: WeightedQuery, wording: Wording, probes: list[Probe]) -> list[int]:
+    def _candidates(self, weighted: WeightedQuery, wording: Wording) -> list[int]:
         weights: Counter[str] = Counter()
         query, is_case = weighted.query, bool(weighted.findings)
         measured = weighted.keys[0].is_bare_amount  # then what is measured matters more than the value
@@ -178,33 +179,24 @@ class Search:
         self._add_other_names(weights, wording)
         wanted = _FOR_GRAPHS if weighted.query.from_graph else _FOR_EXAMS
         tally = self._index.tally(weights)
-        best = self._best(
-            probes, tally, max(wanted, 4 * self._retrieval.passages), least=0 if query.from_graph else _LEAST
-        )
+        least = 0 if query.from_graph else _LEAST
+        best, _ = self._index.leaders(tally, max(wanted, 4 * self._retrieval.passages), least=least)
         if weighted.subjects and not (query.from_graph or query.is_claim):
             # The condition's own entry may word the key differently, and so lose to any passage that has the key.
             for name in weighted.subjects[: 1 + is_case]:
-                best += self._best(probes, tally, _IN_SECTION, needed=bigrams(name.text))
+                best += self._index.leaders(tally, _IN_SECTION, bigrams(name.text), _LEAST)[0]
         elif weighted.query.asks_diagnosis:
             for key in query.keys[:2]:
-                best += self._best(probes, tally, _IN_SECTION, needed=[*bigrams(key), "表现"])
+                best += self._index.leaders(tally, _IN_SECTION, [*bigrams(key), "表现"])[0]
         return list(dict.fromkeys(best))
 
-    def _for_distractors(self, query: Query, probes: list[Probe]) -> list[int]:
+    def _for_distractors(self, query: Query) -> list[int]:
         """Passages with both the subject and a distractor. Only for graph facts, where nobody has checked those."""
         distractors = [distractor for distractor in query.distractors if query.from_graph and distractor]
         pairs = [bigrams(distractor) + bigrams(name) for distractor in distractors for name in query.subjects]
-        probes += [Probe({}, grams, 0) for grams in pairs]
         return [key for grams in pairs for key in self._index.holding(grams, 20)]
 
-    def _best(
-        self, probes: list[Probe], tally: Tally, limit: int, needed: Sequence[str] = (), least: float = _LEAST
-    ) -> list[int]:
-        keys, probe = self._index.leaders(tally, limit, needed, least)
-        probes.append(probe)
-        return keys
-
-    def _for_findings(self, query: Query, findings: Terms, wording: Wording, probes: list[Probe]) -> list[int]:
+    def _for_findings(self, query: Query, findings: Terms, wording: Wording) -> list[int]:
         """Passages that describe a patient like this one, where the case asks for more than the diagnosis."""
         if not findings or query.asks_diagnosis or query.subject_is_given:
             return []
@@ -214,7 +206,7 @@ class Search:
         self._add_names(weights, list(map(self._weigher.phrase, query.subjects[:2])), 300)
         self._add_patients(weights, query)
         self._add_other_names(weights, wording)
-        return self._best(probes, self._index.tally(weights), _VOTERS)
+        return self._index.leaders(self._index.tally(weights), _VOTERS, least=_LEAST)[0]
 
     def _add_other_names(self, weights: Counter[str], wording: Wording) -> None:
         for other, usual in wording.changes:

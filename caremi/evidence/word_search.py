@@ -140,4 +140,4 @@ def _word_index(corpus: Corpus, language: Language) -> Index:
             )
             with replacing(earlier, folder) as new:
                 write_postings((Terms.of_words(*zip(*part, strict=True)) for part in chunked(passages, CHUNK)), new)
-    return Index(folder, word_code)
+    return Index(folder, code=word_code)

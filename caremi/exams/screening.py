@@ -12,10 +12,10 @@ from caremi.exams.frames import LIST_NOUN
 from caremi.inputs.rule_tables import rule_table
 from caremi.language.folding import identity
 from caremi.language.quantities import is_amount, quantities_in
+from caremi.schemas.evidence import FEWEST_PASSAGES
 from caremi.schemas.facts import Fact
 from caremi.schemas.steps import Rejection
 
-FEWEST_PASSAGES = 5000  # a smaller library misses most facts, so a lack of support there proves nothing
 _SUPERLATIVE = re.compile("最|首|唯一")
 _RANKS_FIRST = re.compile("最(?![后近终初])|首[选先位要发]|第一位|唯一|金标准|主要|关键|根本|好发|多见|特征性|特异")
 

@@ -9,7 +9,7 @@ from caremi.evidence.choosing import on_the_point
 from caremi.evidence.index import Index, bigrams
 from caremi.evidence.occurrences import shares_in
 from caremi.evidence.postings import Postings, Terms, write_postings
-from caremi.evidence.queries import query_of, summary_of
+from caremi.evidence.queries import query_of
 from caremi.expert_review.form.display import task_data
 from caremi.schemas.facts import Advice
 from caremi.schemas.review import Sheet
@@ -129,4 +129,4 @@ def test_a_supported_triple_gets_no_padding(library_of, book, fact_of):
 )
 def test_a_subject_is_sought_without_its_postposition(fact_of, written, name):
     fact = fact_of(f"{written}的主要成分是", "蛋白质").model_copy(update={"subject": (written,)})
-    assert query_of(summary_of(fact)).subjects[0] == name
+    assert query_of(fact).subjects[0] == name

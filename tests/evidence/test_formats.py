@@ -223,15 +223,12 @@ def test_a_passage_that_spans_pages_may_be_quoted(tmp_path, fact_of):
 
 
 def test_a_corpus_dates_the_documents_that_give_no_date(tmp_path):
-    fingerprints = set()
     for written, date in (("2019", "2019"), ('"2019-04"', "2019-04"), ("2019-04-02", "2019-04-02")):
         workspace = workspace_with(tmp_path, f"date = {written}")
         (tmp_path / "docs" / "a.txt").write_text(LONG, encoding="utf-8")
         (tmp_path / "docs" / "b.md").write_text(f"---\ndate: 2022\n---\n{TEXT}", encoding="utf-8")
         corpora = Corpora.of(workspace, workspace.cache).indexed()
         assert sorted(corpora.library().corpora[0].store.dates.values()) == [date, "2022"]
-        fingerprints.add(corpora.fingerprint)
-    assert len(fingerprints) == 3
     with pytest.raises(CaremiError, match="2024-03-05"):
         workspace_with(tmp_path, 'date = "03/04/2020"')
 

@@ -2,11 +2,11 @@ import random
 import subprocess
 import sys
 
-import loky
 import pytest
 
-from caremi.evidence import corpus, passage_tables, search
+from caremi.evidence import corpus, passage_tables
 from caremi.evidence.library import Library
+from caremi.evidence.trails import packed
 from caremi.schemas.settings import Retrieval
 
 OPEN = """
@@ -67,11 +67,10 @@ def test_passages_with_reads_past_near_misses(library_of):
     assert library_of({"a.txt": f"{misses}\n这里才有母乳汁液。"}).passages_with(["母乳汁"], 1) == ["这里才有母乳汁液。"]
 
 
-def test_fingerprint(library_of, book):
-    first = library_of({"a.txt": book}).fingerprint
-    assert library_of({"renamed.txt": book}).fingerprint == first
-    assert library_of({"a.txt": book + "又一句。"}).fingerprint != first
-    assert library_of({"a.txt": book}, passages=2).fingerprint != first
+def test_the_state_is_that_of_the_files(library_of, book):
+    first = library_of({"a.txt": book}).state
+    assert library_of({"a.txt": book}, "other").state == first
+    assert first not in (library_of({"renamed.txt": book}).state, library_of({"a.txt": book + "又一句。"}).state)
 
 
 def test_names_order_and_other_facts_do_not_matter(library_of, facts):
@@ -93,27 +92,71 @@ def test_any_history_equals_a_clean_build(library_of, facts, book):
         assert refreshed.passages_with(["婴儿", "就医"], 4) == clean.passages_with(["婴儿", "就医"], 4)
 
 
-def test_unchanged_files_and_facts_cost_no_work(library_of, facts, book, monkeypatch):
-    first = library_of({"book.txt": book}).attach(facts)
+def altered(before, after, facts):
+    """The facts that would be searched for again. The others must already be as a new search finds them."""
+    is_altered = after.altered_since(before.state)
+    again = []
+    for fact, (found, trail), now in zip(facts, before.traced(facts), after.attach(facts), strict=True):
+        if is_altered(packed(trail)):
+            again.append(fact.truth.key)
+        else:
+            assert found == now
+    return again
+
+
+def test_an_unchanged_file_is_not_cut_again(library_of, book, monkeypatch):
+    library_of({"book.txt": book})
     cut, original = [], passage_tables.documents
     monkeypatch.setattr(passage_tables, "documents", lambda path: cut.append(path.name) or original(path))
-    monkeypatch.setattr(search.Search, "hits", None)
-    assert library_of({"book.txt": book}).attach(facts) == first
-    assert library_of({"book.txt": book, "new.txt": "这一段讲天气，毫不相干。"}).attach(facts) == first
+    library_of({"book.txt": book, "new.txt": "这一段讲天气，毫不相干。"})
     assert cut == ["new.txt"]
 
 
-def test_an_addition_is_searched_only_for_the_facts_that_it_touches(library_of, facts, book, monkeypatch):
-    files = {"book.txt": book, "notes.txt": notes(1)}
-    library_of(files).attach(facts)
-    files["first.txt"] = "这一段讲天气，毫不相干。"
-    library_of(files)  # the facts miss one state of the corpus
-    files["second.txt"] = "制霉菌素要遮光存放。"
-    clean = library_of(files, "clean").attach(facts)
-    searched, original = [], search.Search.hits
-    monkeypatch.setattr(search.Search, "hits", lambda self, query: searched.append(query.keys) or original(self, query))
-    assert library_of(files).attach(facts) == clean
-    assert searched == [("制霉菌素",)]
+@pytest.mark.parametrize(
+    ("change", "again"),
+    [
+        ({"new.txt": "这一段讲天气，毫不相干。"}, []),
+        ({"new.txt": "制霉菌素要遮光存放。"}, ["制霉菌素"]),
+        ({"rain.txt": "这一段讲下雨，毫不相干。\n下雪的日子也一样不相干。"}, []),
+        ({"rain.txt": ""}, []),
+    ],
+)
+def test_a_change_is_searched_only_for_the_facts_that_it_touches(library_of, facts, book, change, again):
+    files = {"book.txt": book, "notes.txt": notes(1), "rain.txt": "这一段讲下雨，毫不相干。"}
+    assert altered(library_of(files), library_of(files | change), facts) == again
+
+
+def test_results_that_missed_a_state_of_the_corpus_are_all_sought_again(library_of, facts, book):
+    before = library_of({"book.txt": book})
+    library_of({"book.txt": book, "a.txt": "这一段讲天气，毫不相干。"})
+    assert len(altered(before, library_of({"book.txt": book, "b.txt": "这一段讲下雨，毫不相干。"}), facts)) == 3
+
+
+def test_whatever_changes_a_result_that_is_kept_is_still_right(library_of, fact_of):
+    rng = random.Random(0)
+    words = ["".join(rng.sample("婴儿哭闹喂奶发热就医抱起观察皮疹黄疸腹泻咳嗽补液光疗", 2)) for _ in range(150)]
+    facts = [fact_of("".join(rng.sample(words, 2)) + "时应", rng.choice(words)) for _ in range(40)]
+
+    def record():
+        text = "\n".join("".join(rng.sample(words, 5)) + "。" for _ in range(rng.randint(1, 3)))
+        return {"text": text, "year": rng.choice([2010, 2020])}
+
+    files = {f"{number}.json": [record() for _ in range(2 + 40 * (number < 4))] for number in range(12)}
+    library, kept = library_of(files), 0
+    for step in range(36):
+        name = rng.choice(sorted(files))
+        records = files.pop(name)
+        files |= [
+            {name: [*records, record()]},
+            {name: [record(), *records]},
+            {name: records[:-1] or [record()]},
+            {name: [*records[:-1], records[-1] | {"year": 2024}]},
+            {f"renamed{step}.json": records},
+            {name: records, f"copy{step}.json": [records[0] | {"year": 2025}]},
+        ][step % 6]
+        before, library = library, library_of(files)
+        kept += len(facts) - len(altered(before, library, facts))
+    assert kept > 100
 
 
 def test_a_growing_file_equals_a_clean_build(library_of, facts):
@@ -132,20 +175,6 @@ def test_an_interrupted_build_leaves_nothing_in_the_way(library_of, facts, book,
         with pytest.raises(KeyboardInterrupt):
             library_of({"book.txt": book})
     assert library_of({"book.txt": book}).attach(facts) == library_of({"book.txt": book}, "clean").attach(facts)
-
-
-def test_processes_share_their_results(tmp_path, library_of, fact_of, book, monkeypatch):
-    facts = [fact_of(f"鹅口疮第{n}天宜用", "制霉菌素") for n in range(60)]
-    library, paths = library_of({"book.txt": book}), {"books": [tmp_path / "corpus" / "book.txt"]}
-
-    def attach(fact):
-        return Library.open(paths, tmp_path / "cache", Retrieval()).attach([fact])[0]
-
-    with loky.ProcessPoolExecutor(2) as workers:
-        apart = list(workers.map(attach, facts))
-    assert apart == library_of({"book.txt": book}, "clean").attach(facts)
-    monkeypatch.setattr(search.Search, "hits", None)
-    assert library.attach(facts) == apart
 
 
 def test_two_processes_open_at_once(tmp_path):

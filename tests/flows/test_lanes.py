@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import caremi
+from caremi.evidence.library import Library
 from caremi.flows.engine import prefect_session
 from caremi.flows.job import lane_of
 from caremi.flows.preview import preview
@@ -98,6 +99,31 @@ def test_a_new_triple_rewords_only_its_subject_though_every_row_moves(tmp_path, 
     assert [triple.head for triple in worded] == ["痛风"]
     assert caremi.funnel(old) == caremi.funnel(clean)
     assert "The same statement as more.csv:3." in str(caremi.why("more.csv:4", old))
+
+
+@pytest.mark.parametrize(
+    ("document", "touches"),
+    [("今晚有雨，出门记得带伞。", False), ("鹅口疮由白色念珠菌引起，治疗可涂制霉菌素。", True)],
+)
+def test_a_new_document_redoes_only_the_facts_that_it_touches(built_sample, tmp_path, monkeypatch, document, touches):
+    old, clean = tmp_path / "old", tmp_path / "clean"
+    shutil.copytree(built_sample, old)
+    (old / "data" / "handbook" / "new.md").write_text(document, "utf-8")
+    shutil.copytree(old, clean, ignore=shutil.ignore_patterns(".caremi", "ledger*"))
+    caremi.build(clean)
+    searched, search = [], Library.traced
+    monkeypatch.setattr(Library, "traced", lambda library, facts: searched.extend(facts) or search(library, facts))
+    facts = caremi.refresh(old)["unchanged"]
+    assert touches <= len(searched) <= touches * facts / 2
+    assert list(caremi.candidates(old)) == list(caremi.candidates(clean))
+
+
+def test_a_refresh_notices_a_corpus_s_new_date(built_sample, tmp_path):
+    folder = shutil.copytree(built_sample, tmp_path / "w")
+    settings = folder / "caremi.toml"
+    settings.write_text(settings.read_text("utf-8").replace("[[corpora]]", "[[corpora]]\ndate = 2001", 1), "utf-8")
+    caremi.refresh(folder)
+    assert "2001" in {passage["date"] for each in caremi.candidates(folder) for passage in each["evidence"]}
 
 
 CODE = '''"""Module."""

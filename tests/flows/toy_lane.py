@@ -29,9 +29,8 @@ def row_id(row):
 
 def finish(job, rows, made):
     claims = [content_id(fact.model_dump_json(exclude={"origins"})) for fact in rows]
-    keys = [content_id(job.evidence_basis, claim) for claim in claims]
     step = partial(finish_facts, job.corpora, _trusted)
-    results = job.run("Toy questions", step, zip(rows, claims, strict=True), keys, Result)
+    results = job.run_on_corpora("Toy questions", step, zip(rows, claims, strict=True), claims, Result)
     made.results += zip((fact.origins for fact in rows), results, strict=True)
 
 

@@ -139,12 +139,13 @@ def _around(proposition: Proposition) -> list[str]:
 def _candidates(grams: Mapping[str, float], corpus: Corpus, since: str | None) -> Iterator[Evidence]:
     dates, index = corpus.store.dates, corpus.index
     weights = {gram: round(weight * min(rarity, 8)) for gram, weight in grams.items() if (rarity := index.rarity(gram))}
+    index.note_weighed(" ".join(grams))
     keys: list[int] = []
     limit = CANDIDATES
     while weights and len(keys) < CANDIDATES and limit <= _DEEPEST:
-        hits, probe = index.best(weights, limit)
+        hits, next_score = index.best(weights, limit)
         keys = [key for key in hits if since is None or is_later(dates.get(key, ""), since)]
-        limit = limit * 6 if probe.floor else _DEEPEST + 1
+        limit = limit * 6 if next_score else _DEEPEST + 1
     for key, text in zip(keys, corpus.store.texts(keys[:CANDIDATES]), strict=False):
         if not only_asks(text.partition("\n")[2]):
             yield corpus.store.evidence(key, None, "none")

@@ -7,7 +7,7 @@ import re
 from typing import NamedTuple
 
 from caremi.evidence.headings import subject_of
-from caremi.evidence.queries import Query, query_of, summary_of
+from caremi.evidence.queries import Query, query_of
 from caremi.evidence.revisions.amounts import ages_in, amounts_in, values_in
 from caremi.evidence.revisions.cues import SAYS, WARNING
 from caremi.evidence.revisions.normalising import plain
@@ -50,7 +50,7 @@ class Proposition(NamedTuple):
 
 def propositions_of(fact: Fact) -> list[Proposition]:
     """Usually one. There are more where another part could be revised too, such as the age in 满6个月时应添加米糊."""
-    query = query_of(summary_of(fact))
+    query = query_of(fact)
     if is_worked_out(fact):
         return []
     asked, key = f"{plain(fact.truth.before)} {plain(fact.truth.after)}", plain(fact.truth.key)
@@ -75,7 +75,7 @@ def is_worked_out(fact: Fact) -> bool:
 def whole_case(fact: Fact) -> Proposition:
     """To search by, for a case of any kind."""
     asked = f"{plain(fact.truth.before)} {plain(fact.truth.after)}"
-    return _proposition(fact, query_of(summary_of(fact)), asked, plain(fact.truth.key))
+    return _proposition(fact, query_of(fact), asked, plain(fact.truth.key))
 
 
 def _proposition(fact: Fact, query: Query, asked: str, key: str) -> Proposition:
