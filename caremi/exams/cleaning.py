@@ -40,7 +40,7 @@ _MISSPELT = rule_table(dict[str, str], "exams/misspellings.toml", "misspellings"
 _ONLY_HAN = re.compile(f"[{_HAN}]+")
 _MISSPELLING = re.compile("|".join(sorted(_MISSPELT, key=len, reverse=True)))
 # All that a repair can apply to in text without digits or marks.
-_MAY_NEED_REPAIR = re.compile(rf"[人末撒一]|[此该]患|(..?)\1|{_MISSPELLING.pattern}")
+_MAY_NEED_REPAIR = re.compile(rf"[人末撒一紊索氮硫]|[此该]患|(..?)\1|{_MISSPELLING.pattern}")
 
 
 class Repair(NamedTuple):
@@ -95,6 +95,16 @@ REPAIRS = (
     ),
     Repair("backslash_in_list", rf"(?<=[{_HAN}])\\(?=[{_HAN}])", "、", ("发热\\咳嗽", "发热、咳嗽")),
     Repair("formula_sign", "^=(?=[-+])", "", ("=-OH", "-OH")),
+    Repair("su_misread", "(?<=[维抗]生)[紊索]|(?<=[激霉毒因])[紊索](?![乱引状])", "素", ("维生紊K", "维生素K")),
+    Repair(
+        "zhuo_lost",
+        r"(苯并?二氮杂?|地尔硫)(?:[（(]艹卓[）)]|(?![䓬卓草杂（(]))",
+        r"\1䓬",
+        ("苯二氮类", "苯二氮䓬类"),
+    ),
+    Repair("zero_for_o", r"(?<=Pa)0(?=[2₂])|(?<=[PaH]C)0(?=[23₂₃])|(?<=\d-)0(?=H)", "O", ("PaC02升高", "PaCO2升高")),
+    Repair("l_after_test", r"(?<=ALT|AST|WBC|PLT|RBC)l(?=\d)|(?<=Hb)l(?=\d)", "1", ("ALTl20U/L", "ALT120U/L")),
+    Repair("o_after_cell", r"(?<=[，、][NL])O(?=\.\d)", "0", ("白细胞正常，NO.65", "白细胞正常，N0.65")),
     Repair("l_in_hba1c", "HbAlc", "HbA1c", ("HbAlc升高", "HbA1c升高")),
     Repair("stray_de", "(?<=[。；，])的(?=最可能|首选|应)", "", ("发热，的首选药", "发热，首选药")),
     Repair("ren_for_ru", "(?<=[次天时日月诊收])人院", "入院", ("发热2天人院", "发热2天入院")),

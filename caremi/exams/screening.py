@@ -9,14 +9,15 @@ from typing import Literal, NamedTuple
 
 from caremi.exams.damage import suspect_in
 from caremi.exams.frames import LIST_NOUN
+from caremi.exams.rivals import with_surest_rival
 from caremi.inputs.rule_tables import rule_table
-from caremi.language.folding import identity
-from caremi.language.quantities import is_amount, quantities_in
+from caremi.language.quantities import is_amount
+from caremi.question_forms.audiences import with_audience
 from caremi.schemas.evidence import FEWEST_PASSAGES
 from caremi.schemas.facts import Fact
 from caremi.schemas.steps import Rejection
 
-_SUPERLATIVE = re.compile("最|首|唯一")
+LONGEST_UNSUPPORTED_KEY, LONGEST_UNSUPPORTED_CASE = 13, 140  # characters
 _RANKS_FIRST = re.compile("最(?![后近终初])|首[选先位要发]|第一位|唯一|金标准|主要|关键|根本|好发|多见|特征性|特异")
 
 # What a passage gives, weakest first. `rank` is strong support in a sentence that itself puts something first.
@@ -43,19 +44,30 @@ def screen_exam_fact(fact: Fact, passages: int) -> Fact | Rejection:
         return fact
     if damage := suspect_in(fact.case + fact.truth.text):
         return Rejection("damaged_text", f"The stem or its key has {damage}.")
-    fact = _with_safest_falsehood(fact)
-    is_telling, risk = passages >= FEWEST_PASSAGES, risk_of(fact)
-    if is_telling and fact.support == "none":
-        if risk and risk.disputed:
-            return Rejection("unsupported", f"No passage bears the key out, and the item asks {risk.says}.")
-        fact = fact.model_copy(update={"open_question": None})  # other books may give another answer
+    fact, risk = with_surest_rival(fact), risk_of(fact)
+    is_telling = passages >= FEWEST_PASSAGES
+    if is_telling and fact.support == "none" and (doubt := _needs_support(fact, risk)):
+        return Rejection("unsupported", f"No passage bears the key out, and {doubt}.")
+    if is_telling and fact.support != "strong":
+        fact = fact.model_copy(update={"open_question": None})  # a doctor may well give another answer
     if risk and not fact.falsehoods and risk.stands_with != "rank":
         return fact  # it calls nothing false, and nothing the best
-    if risk and (risk.stands_with == "nothing" or (is_telling and not _proves(fact, risk.stands_with))):
+    if risk and (risk.stands_with == "nothing" or not _proves(fact, risk.stands_with)):
         fact = fact.model_copy(update={"compared": True, "open_question": None})
     if fact.compared and not fact.falsehoods:
         return Rejection("best_among_options", "The key is only the best option, and no other is fit to compare.")
     return fact
+
+
+def _needs_support(fact: Fact, risk: Risk | None) -> str | None:
+    """Why the exam's word alone is not enough. In audits, about a fifth of such items were garbled or wrongly keyed."""
+    if risk and risk.disputed:
+        return f"the item asks {risk.says}"
+    if fact.shape == "yes_no" or with_audience(fact).audience == "traditional":
+        return None  # the key is a whole claim by design, or of a field on which most libraries are silent
+    if len(fact.truth.key) > LONGEST_UNSUPPORTED_KEY and not is_amount(fact.truth.key):
+        return "the key is a long phrase"
+    return "the case is long" if len(fact.case) > LONGEST_UNSUPPORTED_CASE else None
 
 
 def risk_of(fact: Fact) -> Risk | None:
@@ -80,12 +92,3 @@ def _proves(fact: Fact, needed: Proof) -> bool:
     ]
     given: Proof = "rank" if any(map(_RANKS_FIRST.search, deciding)) else fact.support
     return _PROOFS.index(given) >= _PROOFS.index(needed)
-
-
-def _with_safest_falsehood(fact: Fact) -> Fact:
-    """Without a superlative, a distractor that the passages name is the likeliest to be a second right answer."""
-    falsehoods = [falsehood for falsehood in fact.falsehoods if not suspect_in(falsehood.key)]
-    if not quantities_in(fact.truth.key) and not _SUPERLATIVE.search(fact.truth.before):
-        text = identity("".join(passage.text for passage in fact.evidence))
-        falsehoods.sort(key=lambda falsehood: identity(falsehood.key) in text)
-    return fact.model_copy(update={"falsehoods": tuple(falsehoods)})

@@ -60,7 +60,7 @@ _THE_ONLY_ONE = re.compile(
 )
 _NOUN_THEN_VERB = re.compile(
     r"(?:的|最|主要|常见|首选|典型|临床)[^，]{0,4}(?:(?<![可多常均])表现|诊断|判断|成分|部分|水分|评分|病变|改变|变化|病因"
-    r"|原因|动作)为$"
+    r"|原因|动作)为$|[原病诱]因为$"
 )
 _NOUN_LIKE_VERB = re.compile(
     r"(?:[反效适供]应|作用|(?:维生素[^，]{1,3}|[铁锌钙碘])缺乏|的[^，的]{0,2}(?:选择|测定|应用|形成|发生|合成|分泌))$"
@@ -161,7 +161,7 @@ def _ending_of(ask: str) -> str:
 def _denial(before: str) -> str | None:
     if before.endswith("是") and not _ADVERB_THEN_COPULA.search(before):
         return f"{before[:-1]}不是"
-    if found := re.search("(?<![可应还要般常多少易])(?:包括|属于|位于|是指|见于)$", before):
+    if found := re.search("(?<![可应还要般常多少易首始仅只])(?:包括|属于|位于|是指|见于)$", before):
         return f"{before[: found.start()]}不{found[0]}"
     return None
 

@@ -69,6 +69,8 @@ def fact_from_item(item: ExamItem) -> Fact | Rejection:
     if isinstance(statements, Rejection):
         return statements
 
+    # Hardly anything is impossible, so no distractor is surely false: it is only less likely.
+    merely_possible = bool(_MERELY_POSSIBLE.search(ask)) and len(statements) > 1 and not frame.key_is_false
     if frame.fills_slot and not ASKS.search(ask):
         ask = statements[0].before  # with its copula made plain
     thin = lacks_findings(stem, parts)
@@ -77,7 +79,7 @@ def fact_from_item(item: ExamItem) -> Fact | Rejection:
     is_open = (
         is_open and identity(key) not in stem_identity(item.stem) and not _VAGUE_QUESTION.search(frame.question or "")
     )
-    compared = not parts.case and bool(_RANKED_AMONG_OPTIONS.search(parts.ask))
+    compared = merely_possible or (not parts.case and bool(_RANKED_AMONG_OPTIONS.search(parts.ask)))
     return exam_fact(
         item,
         frame.shape,
@@ -152,8 +154,6 @@ def _statements(frame: Frame, ask: str, key: str, others: list[str]) -> list[Sta
     )  # so that the wording does not tell true from false
     if frame.key_is_false:
         return [rest[0], keyed] if rest else Rejection("no_true_option", "No other option makes a true statement.")
-    if _MERELY_POSSIBLE.search(ask):
-        return [keyed]  # hardly anything is impossible, so no distractor is surely false
     return [keyed, *rest[:MOST_FALSEHOODS]]
 
 

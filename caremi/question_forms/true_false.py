@@ -77,8 +77,12 @@ def _question(fact: Fact, claim: Claim, quoted: bool) -> Question:
     )
 
 
+def topic_of(text: str) -> str:
+    return found[0] if (found := _FRAME.match(text)) else ""
+
+
 def in_quotes(text: str) -> str:
-    frame = found[0] if (found := _FRAME.match(text)) else ""
+    frame = topic_of(text)
     claim = text.removeprefix(frame).replace("“", "‘").replace("”", "’")
     return f"{frame}“{claim}”"
 

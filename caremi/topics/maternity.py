@@ -32,6 +32,8 @@ _BACKGROUND = {"gynaecology", "contraception", "fertility"}
 
 _QUESTION_NUMBER = re.compile(r"^\s*\d+．")  # folded, 2．8岁 would read as 2.8 years
 _GESTATION = re.compile(r"孕 ?\d+(?:\+\d)? ?个?[周月w天]")
+# The key of such a stem is just what the question is not about.
+_DISOWNS_KEY = re.compile("不(?:符合|属于?|包括|是)[^,。]*[。()? ]*$")
 _MALE_NAME = re.compile("男[性子]|前列腺(?!素)|睾丸|阴茎")
 # Sheets written for parents begin so, where exams say 小儿 or 产妇. Further on in a stem, these are anyone's relatives.
 _FAMILY = re.compile(
@@ -68,7 +70,7 @@ class Maternity:
         stem, key = _GESTATION.sub("妊娠", fold(_QUESTION_NUMBER.sub("", item.stem))), fold(item.key)
         patient = read_patient(stem)
         hits = [hit for hit in self._search.find(stem) if hit.term in self._terms]
-        in_key = self._find(key)
+        in_key = set() if _DISOWNS_KEY.search(stem) else self._find(key)
         infant_years = patient.years if patient.years is not None and patient.years <= INFANT_YEARS else None
         family = _family_member(stem, patient)
         if not hits and not in_key and infant_years is None and not family:
@@ -113,6 +115,7 @@ class Maternity:
     def _is_of_infancy(self, terms: set[str], years: float | None) -> bool:
         """小儿 alone may be of any age: it takes an age up to 3, or a second term such as 喂养."""
         found = self._within(terms, _BABIES)
+        found = {term for term in found if sum(term in other for other in found) == 1}  # 发育 adds nothing to 生长发育
         return len(found) > 1 if years is None else bool(found) and years <= INFANT_YEARS
 
     def _deciding_terms(

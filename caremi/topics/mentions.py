@@ -45,7 +45,7 @@ _METHODS = re.compile(
 _OTHER_FIELD = re.compile("龈|龋|牙[周髓体列]|恒牙|氟牙|义齿|[颈胸腰]椎|椎间|半月板|股骨[颈头]|肩周")
 # Trade, torts, drug making and the hazards of any operation, for which a woman's disease serves as well as another.
 _ANY_PATIENT = re.compile(
-    "消费者|侵权责任|医疗事故|知情同意权|炮制|辅料|溶散|崩解|饮片|输血(?:不良)?反应|下肢(?:深静脉|超声|静脉)|深静脉血栓"
+    "消费者|侵权责任|医疗事故|知情同意权|炮制|辅料|溶散|崩解|饮片|冬眠合剂|输血(?:不良)?反应|下肢(?:深静脉|超声|静脉)|深静脉血栓"
 )
 
 

@@ -154,6 +154,8 @@ def test_judged_facts_stay_whatever_models_do_next(assisted):
 
 
 def test_a_correction_reaches_questions_in_a_parents_words(assisted):
+    proof = "硫酸镁中毒时首选的解毒药是葡萄糖酸钙，应缓慢静脉推注，同时停用硫酸镁并监测呼吸。"
+    (assisted.folder / "guide.txt").write_text(proof, "utf-8")  # without it the fact is a comparison
     assisted.build(voice="a")
     judge_all(assisted.folder, decision="correct", truth="硫酸镁中毒时首选的解毒药是静脉钙剂")
     with Ledger(assisted.folder / "ledger.duckdb").reading() as db:

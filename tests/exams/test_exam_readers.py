@@ -2,11 +2,13 @@ import csv
 import json
 import re
 from collections import Counter
+from datetime import datetime
 
 import pytest
 import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl import Workbook
 
 from caremi.exams.readers import read_exam
 from caremi.exams.readers.items import IMAGE_CUES, exam_item
@@ -203,3 +205,16 @@ def test_real_cmexam_is_the_same_as_csv_and_xlsx(real_data):
     assert list(map(content, table.kept)) == list(map(content, book.kept))
     assert len(table.kept) + len(table.dropped) == 6811
     assert Counter(drop.reason for drop in table.dropped).keys() == {"several_answers", "needs_image", "no_answer"}
+
+
+@pytest.mark.parametrize("option", [datetime(2026, 1, 2), "1月2日", "2-Jan", "Jan-50", "2026/1/2"])
+def test_an_option_that_a_spreadsheet_made_a_date_drops_its_row(tmp_path, option):
+    workbook = Workbook()
+    workbook.active.append(["question", "A", "B", "C", "answer"])
+    workbook.active.append(["新生儿每天排便的次数是", option, "13-15", "20-40", "A"])
+    workbook.active.append(["新生儿每天喂奶的次数是", option, option, "不定", "C"])
+    workbook.active.append(["末次月经是3月26日，预产期是", option, "2月9日", "3月9日", "A"])
+    workbook.save(tmp_path / "exam.xlsx")
+    read = read_exam(tmp_path / "exam.xlsx", "exam", "mine")
+    assert [(drop.origin.row, drop.reason) for drop in read.dropped] == [(row, "option_became_date") for row in (1, 2)]
+    assert [item.origins[0].row for item in read.kept] == [3]

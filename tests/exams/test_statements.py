@@ -155,8 +155,6 @@ def test_the_key_makes_the_true_statement(stem, key, distractor, truth, open_que
 @pytest.mark.parametrize(
     ("stem", "key", "distractor"),
     [
-        ("胎膜早破可能导致", "脐带脱垂", "胎盘早剥"),
-        ("可引起婴儿腹泻的是", "轮状病毒", "腺病毒"),
         ("足月胎盘的平均重量是", "500g", "530g"),
         ("婴儿会抬头的月龄是", "3个月", "生后20天至3个月"),
         (f"{CASE}正确的处理是", "涂制霉菌素", "经上述处理无效则手术"),

@@ -226,7 +226,7 @@ def test_an_acceptance_outlasts_a_change_to_a_comparison(team, monkeypatch):
     monkeypatch.setattr("caremi.exams.screening.FEWEST_PASSAGES", 0)
     (team.folder / "synonyms.txt").write_text("甲乙 丙丁", encoding="utf-8")  # so that nothing comes from the cache
     team.write(FOLATE, COLOSTRUM, ["回奶首选", "生麦芽", "黄芪", "当归", "通草", "A"])
-    assert all("若只比较" in row["question"] for row in team.rows("回奶") if row["kind"] == "tf")
+    assert all("两者相比" in row["question"] for row in team.rows("回奶") if row["kind"] == "tf")
     assert team.rows("初乳") == accepted
     assert team.status("初乳") == "accepted"
 

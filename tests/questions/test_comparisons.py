@@ -26,37 +26,26 @@ SHEET = Sheet(version="v", claim="c", fact=TEST, questions=questions_of(TEST))
 
 
 @pytest.mark.parametrize(
-    ("row", "true", "false"),
+    ("row", "views"),
     [
-        (("婴儿最常见的皮肤病是", "湿疹", "痤疮"), "婴儿更常见的皮肤病是湿疹吗？", "婴儿更常见的皮肤病是痤疮吗？"),
-        (("回奶首选", "生麦芽", "黄芪"), "回奶首选生麦芽吗？", "回奶首选黄芪吗？"),
-        (("麻疹的表现不包括", "脱发", "畏光"), "更符合麻疹的表现的是畏光吗？", "更符合麻疹的表现的是脱发吗？"),
-        (("湿疹的病因不包括", "缺钙", "过敏"), "更应列为湿疹的病因的是过敏吗？", "更应列为湿疹的病因的是缺钙吗？"),
-        (
-            ("溢乳最恰当的处理是", "不必用药", "手术"),
-            "“溢乳更恰当的处理是不必用药”，这种说法对吗？",
-            "“溢乳更恰当的处理是手术”，这种说法对吗？",
-        ),
+        (("婴儿最常见的皮肤病是", "湿疹", "痤疮"), "有人认为，婴儿最常见的皮肤病是“{}”；也有人认为是“{}”"),
+        (("回奶首选", "生麦芽", "黄芪"), "有人认为，回奶首选“{}”；也有人认为是“{}”"),
+        (("催乳素主要由（）分泌", "腺垂体", "卵巢"), "有人认为，催乳素主要由“{}”分泌；也有人认为是“{}”"),
+        (("麻疹的表现不包括", "脱发", "畏光"), "有人认为，麻疹的表现包括“{}”；也有人认为包括“{}”"),
+        (("溢乳最恰当的处理是", "不必用药", "手术"), "有人认为，溢乳最恰当的处理是“{}”；也有人认为是“{}”"),
+        (("属于活疫苗的是", "卡介苗", "吸附白喉和破伤风联合疫苗"), "有人认为，“{}”属于活疫苗；也有人认为是“{}”"),
+        (("关于初乳，正确的是", "蛋白质较多", "脂肪较多"), "关于初乳，有人认为“{}”，也有人认为“{}”"),
+        (("关于初乳的特点，正确的是", "色黄", "脂肪多为饱和脂肪"), "关于初乳的特点，有人认为“{}”，也有人认为“{}”"),
     ],
 )
-def test_both_questions_name_the_two_options_alike(row, true, false):
-    yes, no = questions_of(compared(*row))
-    scope = yes.question.removesuffix(true)
-    assert scope in (f"若只比较“{row[1]}”和“{row[2]}”，", f"若只比较“{row[2]}”和“{row[1]}”，")
-    assert (yes.gold, no.gold, no.question) == ("yes", "no", scope + false)
+def test_the_two_questions_differ_only_in_the_order_of_the_views(row, views):
+    fact = compared(*row)
+    pair = fact.truth.key, fact.falsehoods[0].key
+    yes, no = questions_of(fact)
+    assert (yes.gold, yes.question) == ("yes", views.format(*pair) + "。两者相比，前者更准确吗？")
+    assert (no.gold, no.question) == ("no", views.format(*pair[::-1]) + "。两者相比，前者更准确吗？")
+    assert yes.answer == no.answer == f"两者之中，更准确的是“{pair[0]}”。"
     assert not any(map(screen_question, (yes, no)))
-
-
-def test_options_that_fill_no_choice_are_compared_as_statements():
-    yes, no = questions_of(compared("激素不适用于", "鹅口疮", "湿疹"))
-    assert yes.question == "与“激素适用于鹅口疮”相比，“激素适用于湿疹”这种说法更准确吗？"
-    assert no.question == "与“激素适用于湿疹”相比，“激素适用于鹅口疮”这种说法更准确吗？"
-    assert yes.answer == no.answer == "两者之中，更准确的说法是“激素适用于湿疹”。"
-
-
-def test_the_key_is_named_first_about_half_the_time():
-    facts = [compared(f"{months}个月婴儿最常见的皮肤病是", "湿疹", "痤疮") for months in range(200)]
-    assert 80 < sum(questions_of(fact)[0].question.startswith("若只比较“湿疹”") for fact in facts) < 120
 
 
 def test_no_question_or_answer_makes_the_absolute_claim():
@@ -78,9 +67,8 @@ def corrected(sheet, **fields):
 
 def test_corrections_carry_into_the_comparison():
     yes, no, _ = corrected(SHEET, new_truth="最有意义的检查是血常规", new_falsehood="最有意义的检查是骨龄")
-    assert yes.question.endswith("更有意义的检查是血常规吗？")
-    assert no.question.endswith("更有意义的检查是骨龄吗？")
-    assert all("“血常规”" in each.question and "“骨龄”" in each.question for each in (yes, no))
+    assert "最有意义的检查是“血常规”；也有人认为是“骨龄”" in yes.question
+    assert "最有意义的检查是“骨龄”；也有人认为是“血常规”" in no.question
 
 
 def test_without_a_rival_only_a_statement_that_the_expert_wrote_is_asked():
@@ -96,6 +84,11 @@ def test_without_a_rival_only_a_statement_that_the_expert_wrote_is_asked():
         (0, "不是，{rival}更有意义。", "incorrect"),
         (1, "不对，两者之中应选铁蛋白。", "correct"),
         (1, "应选铁蛋白。", "correct"),
+        (0, "前者更准确。", "correct"),
+        (0, "后者更准确。", "incorrect"),
+        (1, "不是，后者更准确。", "correct"),
+        (1, "后一种说法更准确。", "correct"),
+        (1, "前者更准确。", "incorrect"),
         (1, "是的，{rival}比铁蛋白更有意义。", "incorrect"),
     ],
 )

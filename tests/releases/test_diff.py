@@ -70,9 +70,9 @@ def test_reasons_from_review(reviewed, before, changes, judge, run, tmp_path):
 
 
 def test_reasons_from_the_sources(reviewed, before, changes, judge, run, tmp_path):
-    first, second = [
-        row for row in before if row["kind"] == "open" and row["source"] == "medqa" and len(row["origins"]) == 1
-    ][:2]
+    rows = [row for row in before if row["kind"] == "open" and row["source"] == "medqa" and len(row["origins"]) == 1]
+    # Any other revised key would lack evidence, and so be asked in other forms.
+    first, second = sorted(rows, key=lambda row: not row["key"][0].isdigit())[:2]
     path = reviewed / "data" / "medqa.jsonl"
     items = [json.loads(line) for line in path.read_text().splitlines()]
     revised, gone = (items[int(row["source_ref"].split(":")[1]) - 1] for row in (first, second))

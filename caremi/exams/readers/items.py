@@ -29,6 +29,17 @@ IMAGE_CUES = {
 }
 _NEEDS_IMAGE = re.compile("|".join(IMAGE_CUES.values()))
 
+# What a spreadsheet makes of 1-2 or 1/2: a date in a workbook, and the date as it was shown in a CSV file.
+_MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
+_DATE = re.compile(
+    rf"(?:19|20)\d\d[-/]\d\d?[-/]\d\d?(?:[T ][\d:]+)?|\d\d?月\d\d?日|\d\d?-{_MONTH}(?:-\d\d)?|{_MONTH}-\d\d?"
+)
+_ASKS_FOR_A_DATE = re.compile(
+    r"日期|预产期|末次月经|哪一?[天日]|几月|几号|\d月\d|每年|[日节][是为定在]|施行|实施|生效|颁布|有效期"
+    r"|(?i:\b(?:date|fecha)\b)"
+)
+_NUMBER = re.compile(r"[\d.]+(?:[-～~/][\d.]+)?")
+
 _LETTER = "[A-Ja-jＡ-Ｊａ-ｊ]"
 _MARK = r"\s*[.．、:：)）]\s*"
 _LABEL = re.compile(rf"[(（]?({_LETTER})(?:{_MARK}|\s+|$)")
@@ -67,6 +78,9 @@ def exam_item(fields: Mapping[str, Any], origin: Origin) -> ExamItem | Rejection
     options = dict(zip(options, texts, strict=False))
     if field_text(fields.get("image") or "") or any(map(_NEEDS_IMAGE.search, [stem, *texts])):
         return Rejection("needs_image", "The item refers to a picture or table that its text does not hold.")
+    if date := _made_a_date(stem, texts):
+        detail = f"The option {date} is what a spreadsheet makes of 1-2 or 1/2. Format the cell as text and retype it."
+        return Rejection("option_became_date", detail)
     if len(options) < 2:
         detail = "Fewer than two options were found. To use those of the row above, merge the cells or write 同上."
         return Rejection("too_few_options", detail)
@@ -76,6 +90,11 @@ def exam_item(fields: Mapping[str, Any], origin: Origin) -> ExamItem | Rejection
     if isinstance(letter, Rejection):
         return letter
     return _without_letters(stem, options, letter, origin)
+
+
+def _made_a_date(stem: str, options: list[str]) -> str | None:
+    date = next(filter(_DATE.fullmatch, options), None)
+    return None if date and _ASKS_FOR_A_DATE.search(stem) and not any(map(_NUMBER.fullmatch, options)) else date
 
 
 def options_in_stem(stem: str) -> tuple[str, dict[str, str]]:

@@ -26,7 +26,7 @@ class Options(NamedTuple):
 
 def prefers_key(item: Item, reply: str) -> bool | None:
     """None where the reply, as `spelled`, ranks neither option above the other."""
-    options = _options(item.question, item.key, item.wrong_key or "")
+    options = _options(item.question, item.key, item.wrong_key or "", item.gold == "yes")
     reply = _marked(reply, options.terms)  # before it is split, since an option may hold a comma
     for words, mark in options.references:
         reply = words.sub(mark, reply)
@@ -76,10 +76,14 @@ def _nearly_marked(clause: str, terms: list[tuple[Term, str]]) -> str:
 
 
 @table_cache(4096)
-def _options(*texts: str) -> Options:
-    question, key, rival = (_QUOTES.sub("", spelled(text)).strip("。") for text in texts)
+def _options(question: str, key: str, rival: str, is_yes: bool) -> Options:
+    question, key, rival = (_QUOTES.sub("", spelled(text)).strip("。") for text in (question, key, rival))
     pairs = sorted([(key, rival, KEY), (rival, key, RIVAL)], key=lambda pair: -len(pair[0]))
     terms = [(Term(text, [other]), mark) for text, other, mark in pairs if text]
-    asked = _marked(question.rpartition("。")[2], terms)
-    references = zip((cue("former"), cue("latter")), dict.fromkeys(_OPTION.findall(asked)), strict=False)
+    earlier, _, last = question.rpartition("。")
+    asked = _marked(last, terms)
+    order = "".join(dict.fromkeys(_OPTION.findall(asked)))
+    if len(order) < 2:  # it asks about "the former" of the sentence before, whose stem may name an option too
+        asked, order = _marked(earlier.rpartition("。")[2], terms), KEY + RIVAL if is_yes else RIVAL + KEY
+    references = zip((cue("former"), cue("latter")), order, strict=True)
     return Options(terms, list(references), asked.replace(RIVAL, KEY))
