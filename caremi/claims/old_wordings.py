@@ -10,8 +10,10 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
+from caremi.claims.implied import Section, implied_by
 from caremi.language.comparison import edges
 from caremi.language.folding import fold
+from caremi.language.negation import NEGATIVE_CHARACTERS, negations_in
 from caremi.language.quantities import Quantity, quantities_in
 from caremi.language.tables import table_cache
 from caremi.schemas.facts import OldWording
@@ -19,22 +21,33 @@ from caremi.schemas.steps import Rejection
 
 _SPAN = re.compile(r"(\d+(?:\.\d+)?)\.\.(\d+(?:\.\d+)?)(\D*)")
 _RATIO = re.compile(r"\d[/:×]\d")
+_CLAUSE = re.compile("[^,;。]+")
+_IS_WELL = re.compile(r"(?:(?<![不欠])(?:正常|良?好)|无异常|未见异常|阴性|\(-\)|胎心率?1[1-5]\d次/分)$")
 
 
 class Text:
-    """A part of a fact, as written and under the usual names of things."""
+    """A part of a fact, as written, under the usual names of things, and with the words that it implies."""
 
-    def __init__(self, written: str) -> None:
+    def __init__(self, written: str, *implying: Section) -> None:
         from caremi.evidence.revisions.normalising import plain  # a reader of claims does without the tables
 
-        self.plain = plain(written)
-        self.spellings = f"{fold(written).replace('∶', ':')}\n{self.plain}"
+        self.folded, self.plain = fold(written).replace("∶", ":"), plain(written)
+        self.spellings = f"{self.folded}\n{self.plain}"
+        self.implied = implied_by(self.folded, *implying)
 
     @cached_property
     def amounts(self) -> list[Quantity]:
-        return list(quantities_in(self.spellings.partition("\n")[0]))
+        return list(quantities_in(self.folded))
+
+    @cached_property
+    def _findings(self) -> "Text":
+        """Without what is absent or normal: 无呕吐 and 心肺正常 are no reason for an exception."""
+        clauses = (clause for clause in _CLAUSE.findall(self.folded) if not _IS_WELL.search(clause))
+        return Text(",".join(map(_before_absence, clauses)))
 
     def has(self, word: str) -> bool:
+        if word in self.implied:
+            return True
         match _read(word):
             case str(literal):
                 return literal in self.spellings
@@ -44,7 +57,16 @@ class Text:
                 return any(_is_meant(wanted, is_span, amount) for amount in self.amounts)
 
     def has_all(self, groups: Iterable[Iterable[str]], unless: Iterable[str]) -> bool:
-        return all(any(map(self.has, group)) for group in groups) and not any(map(self.has, unless))
+        return all(any(map(self.has, group)) for group in groups) and not any(map(self._bars, unless))
+
+    def _bars(self, word: str) -> bool:
+        is_finding = not (word[0].isdigit() or any(each in word for each in NEGATIVE_CHARACTERS))
+        return self.has(word) and (not is_finding or self._findings.has(word))
+
+
+def _before_absence(clause: str) -> str:
+    absent = (word.start for word in negations_in(clause) if word.kind == "absence" or clause[word.start] == "未")
+    return clause[: next(absent, None)]
 
 
 def old_wordings(cell: str) -> tuple[OldWording, ...] | Rejection:

@@ -6,9 +6,9 @@ old wordings by its own two statements.
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 from caremi.claims.old_wordings import Text
 from caremi.evidence.revisions.amounts import values_in
@@ -18,19 +18,25 @@ from caremi.language.clauses import shared_ends
 from caremi.language.comparison import same
 from caremi.language.folding import fold, identity
 from caremi.language.negation import negations_in
-from caremi.language.populations import Population, population_in
+from caremi.language.populations import YEAR, Population, population_in
 from caremi.language.quantities import is_amount
 from caremi.schemas.facts import Advice, Fact, OldWording
 from caremi.schemas.review import Concern, Proposal
 
 MOST = 2  # concerns a fact
 
-# A fact that warns against a thing, or tells what it does, does not advise it.
-_WARNS = re.compile(
-    "禁[用止忌]|[禁忌][食服]|忌用|勿|不(?:要|建议|推荐|主张|提倡)|避免|慎用|不[宜应能可得](?![超少低多晚早迟])|不[必需再是属]|无需"
-    "|错误|不正确|引起|导致|可致|致畸|可影响|会让|会使|不包括|不良反应|副作用|毒性|停用"
+# A fact that bans a thing, or tells what it does, does not advise it. But the old advice may itself be a ban.
+_BANS = re.compile(
+    "禁[用止忌]|[禁忌][食服]|忌用|严禁|勿|不(?:要|建议|推荐|主张|提倡)|避免|慎用|不[宜应能可得](?![超少低多晚早迟])"
 )
-_ADVISES = re.compile("[应宜]|[选采使可]用|首选|选择|给予|治疗|处理|措施|用药|药物?是|方法|预防|指导|护理")
+_WARNS = re.compile(
+    "不[必需是属]|不再(?!扩张|下降|进展)|无[需须]|错误|不正确|(?:引起|导致)(?!的[^是])|[可易会能]致|致畸|可能?影响|会让|会使|不包括"
+    "|不良反应|副作用|(?<![病中])毒性|停用"
+)
+_LIFTS_A_BAN = re.compile("(?:[不勿]|无[需须]|避免).{0,3}[禁忌停限断]")
+_ADVISES = re.compile(
+    "[应宜]|[选采使可]用|可[口服肌静涂加予给]|首选|选择|给予|治疗|处理|措施|用药|药物?是|方法|预防|指导|护理"
+)
 _AROUND_BIRTH = {"pregnant", "postpartum", "lactating"}
 # The shares of the fact's words and of the claim's that the other must have. The same value is seldom chance.
 _WITH_A_VALUE, _WITH_WORDS = (0.45, 0.35), (0.6, 0.7)
@@ -40,19 +46,34 @@ class _Asked:
     """A fact, read once for all claims."""
 
     def __init__(self, fact: Fact) -> None:
-        self.fact, self.whole, self.key = fact, Text(fact.case + fact.truth.text), Text(fact.truth.key)
-        self.statement = fold(fact.truth.text)
+        self.fact, self.whole = fact, Text(fact.case + fact.truth.text, "patient", "advice")
+
+    @cached_property
+    def key(self) -> Text:
+        return self._key_without(_LIFTS_A_BAN.search)
+
+    @cached_property
+    def advised(self) -> Text:
+        """The parts of the key that are not against something. 不超过1岁 only sets a bound."""
+        return self._key_without(lambda part: _is_against(part) or (_denies(part) and not re.search(r"\d", part)))
+
+    def _key_without(self, is_left_out: Callable[[str], object]) -> Text:
+        return Text(",".join(filterfalse(is_left_out, re.split("[,;]", fold(self.fact.truth.key)))), "advice")
+
+    @cached_property
+    def clause(self) -> str:
+        """The words around the key. Earlier clauses tell of the patient: 因病不能哺乳，退奶可用……"""
+        return f"{re.split('[,;]', fold(self.fact.truth.before).rstrip(','))[-1]} {fold(self.fact.truth.after)} "
 
     @cached_property
     def people(self) -> Population:
-        return population_in(self.fact.case + self.fact.truth.text)
+        """An age in the key is the old answer, and not the patient's."""
+        truth = self.fact.truth
+        return population_in(self.fact.case + (truth.before + truth.after if is_amount(truth.key) else truth.text))
 
     @cached_property
     def question(self) -> str:
         return f"{plain(self.fact.truth.before)} {plain(self.fact.truth.after)}"
-
-    def warns(self, but_for: Collection[str] = ()) -> bool:
-        return any(not any(found in word for word in but_for) for found in _WARNS.findall(self.statement))
 
 
 class _Claim:
@@ -94,7 +115,9 @@ class _Claim:
         ours = self.people
         if not (ours and people) or ours.overlaps(people) or people.overlaps(ours):
             return True
-        return bool(ours.stages & _AROUND_BIRTH and people.stages & _AROUND_BIRTH)
+        if ours.stages & _AROUND_BIRTH and people.stages & _AROUND_BIRTH:
+            return True
+        return _are_nursing_pair(ours, people) or _are_nursing_pair(people, ours)
 
     def _is_practised(self, asked: _Asked) -> bool:
         """The key advises one of its wrong practices, to its people and for its need."""
@@ -102,7 +125,7 @@ class _Claim:
         if not any(map(asked.key.has, practices)) or negations_in(asked.fact.truth.key):
             return False
         needs = [word for word in self.advice.about if not any(word in each or each in word for each in practices)]
-        is_advice = _ADVISES.search(asked.statement) and not asked.warns()
+        is_advice = _ADVISES.search(fold(asked.fact.truth.text)) and not _is_against(asked.clause + asked.key.folded)
         return bool(is_advice and any(map(asked.whole.has, needs)) and self.people.overlaps(asked.people))
 
     def _is_believed(self, asked: _Asked) -> bool:
@@ -155,26 +178,45 @@ class CurrentAdvice:
         if not self._claims or fact.advice or fact.language != "zh" or identity(fact.truth.text) in self._stated:
             return []
         asked = _Asked(fact)
-        cues = {"", *map("".join, pairwise(asked.whole.spellings))} & self._by_cue.keys()
+        cues = {
+            "",
+            *map("".join, pairwise(" ".join([asked.whole.spellings, *asked.whole.implied]))),
+        } & self._by_cue.keys()
         near = (self._claims[place] for place in sorted(set().union(*map(self._by_cue.__getitem__, cues))))
         found = [claim for claim in near if claim.outdates(asked)]
         found.sort(key=lambda claim: (claim.is_unvetted, -_share(claim.slot[0], asked.whole.plain)))
         return [claim.concern(fact) for claim in found[:MOST]]
 
 
+def _are_nursing_pair(mother: Population, baby: Population) -> bool:
+    """A row on feeding may name only the mother, or only the baby."""
+    return "lactating" in mother.stages and not mother.ages and bool(baby.ages and baby.ages[0] < YEAR)
+
+
+def _is_against(folded: str) -> bool:
+    return bool(_BANS.search(folded) or _WARNS.search(folded))
+
+
 def _is_worded(asked: _Asked, wording: OldWording) -> bool:
-    return (
-        (asked.key.has_all(wording.in_key, wording.not_in_key) or _is_reversed(asked, wording))
-        and asked.whole.has_all(wording.anywhere, wording.nowhere)
-        and not asked.warns(but_for=[word for group in (*wording.anywhere, *wording.in_key) for word in group])
-    )
-
-
-def _is_reversed(asked: _Asked, wording: OldWording) -> bool:
-    """The old answer is given, and what it is for is asked: 青霉素是[淋病]的首选药. A case only tells what was done."""
-    if asked.fact.case or not (wording.anywhere and wording.in_key):
+    if not asked.whole.has_all((*wording.in_key, *wording.anywhere), wording.nowhere):
         return False
-    return any(map(asked.key.has, wording.anywhere[0])) and asked.whole.has_all(wording.in_key, wording.not_in_key)
+    before, in_key = (" ".join(map(" ".join, groups)) for groups in (wording.anywhere, wording.in_key))
+    is_ban = _BANS.search(before) or _is_against(in_key) or _denies(in_key) or re.search("[停限]", in_key)
+    key = asked.key if is_ban else asked.advised
+    if any(found not in before + in_key for found in _WARNS.findall(asked.clause + key.folded)):
+        return False
+    if _BANS.search(asked.clause) and not _BANS.search(before):
+        return False
+    return bool(key.folded) and (key.has_all(wording.in_key, wording.not_in_key) or _is_reversed(asked, key, wording))
+
+
+def _is_reversed(asked: _Asked, key: Text, wording: OldWording) -> bool:
+    """The old answer is given, and the key is what it is for or a ban: 青霉素是[淋病]的首选药, 麻疹疫苗应[禁用]."""
+    if not (wording.anywhere and wording.in_key and asked.whole.has_all(wording.in_key, wording.not_in_key)):
+        return False
+    if any(key.has(word) for group in wording.anywhere for word in group if _BANS.fullmatch(word)):
+        return True
+    return not asked.fact.case and any(map(key.has, wording.anywhere[0]))  # a case only tells what was done
 
 
 def _says(key: str, answer: str) -> bool:

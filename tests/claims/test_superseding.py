@@ -7,11 +7,13 @@ import pytest
 
 from caremi.claims.amounts import THINGS, implausible_amounts
 from caremi.claims.current import starter_claims
+from caremi.claims.implied import implied_by, table
 from caremi.claims.reading import read_claims
 from caremi.claims.superseding import CurrentAdvice
 from caremi.evidence.contradictions import contradictions
 from caremi.expert_review.corrections import as_corrected
 from caremi.expert_review.form.display import task_data
+from caremi.language.folding import fold
 from caremi.question_forms.forms import questions_of
 from caremi.schemas.facts import Fact, Statement
 from caremi.schemas.review import Proposal, Sheet, Verdict
@@ -100,6 +102,44 @@ def test_a_claim_holds_back_only_what_it_supersedes(read, claim, text, is_held):
 def test_the_starter_set_knows_unsafe_keys_from_warnings(starter, stem, key):
     assert starter.against(fact(f"{stem}[{key}]"))
     assert not starter.against(fact(f"{stem}避免[{key}]"))
+
+
+@pytest.mark.parametrize(
+    ("text", "is_held"),
+    [
+        ("孕34周，血压145/95mmHg。饮食应[控制钠盐]", True),
+        ("孕34周，血压145/95mmHg。饮食应[不限制食盐]", False),
+        ("孕36周，血压150/95mmHg，心肺正常。消肿宜用[双氢克尿塞]", True),
+        ("孕36周，血压150/95mmHg，咳粉红色泡沫痰。应给予[速尿]", False),
+        ("2岁，体温39.2℃。可口服[乙酰水杨酸]", True),
+        ("2岁，体温39.2℃，结膜充血，手足硬肿。可口服[阿司匹林]", False),
+        ("1岁，发热流涕。应给予[阿莫西林]", True),
+        ("1岁，发热流涕，鼓膜膨隆。应给予[阿莫西林]", False),
+        ("1岁，腹泻，无频繁呕吐。应[暂停进食]", True),
+        ("1岁，腹泻，频繁呕吐。应[暂停进食]", False),
+        ("婴儿腹泻时[不宜禁食]", False),
+        ("婴儿吃鸡蛋后起过皮疹。对麻疹疫苗应[禁止接种]", True),
+        ("婴儿有免疫缺陷。对麻疹疫苗应[禁止接种]", False),
+        ("母乳性黄疸应[停喂母乳]", True),
+        ("母乳性黄疸[不应停喂母乳]", False),
+        ("产妇因病不能哺乳，可口服[乙底酚]", True),
+        ("小儿病毒性上感可用[新博林或病毒唑]", True),
+        ("可能影响儿童骨骼发育的是[诺氟沙星]", False),
+        ("女，28岁，孕1产1，尿痛。宜用[氧氟沙星]", False),
+        ("小儿断奶[最迟不超过1岁半]", True),
+        ("小儿开始刷牙的年龄是[3岁]", True),
+        ("麻疹疫苗初种的月龄是[8个月]", False),
+    ],
+)
+def test_the_starter_set_reads_a_row_as_it_is_meant(starter, text, is_held):
+    assert bool(starter.against(fact(text))) == is_held
+
+
+@pytest.mark.parametrize("section", ["patient", "advice"])
+def test_each_example_implies_its_words(section):
+    rows = table(section).items()
+    assert [words for words, row in rows if set(words.split()) - implied_by(fold(row.example), section)] == []
+    assert not implied_by(fold("男，60岁，胸痛2小时，心电图未见异常"), section)
 
 
 @pytest.mark.parametrize(
