@@ -29,7 +29,6 @@ from caremi.exams.statements import fact_from_item
 from caremi.flows.corpora import Corpora, index_ahead
 from caremi.flows.runner import BATCH
 from caremi.flows.workers import collect_seldom, worker_processes
-from caremi.language.words import words
 from caremi.schemas.facts import Fact
 from caremi.schemas.settings import Retrieval
 
@@ -74,6 +73,7 @@ def attach(library: Library, facts: list[Fact]) -> list[list[str]]:
 
 
 def jieba_rank_bm25(books: list[Path], facts: list[Fact], folder: Path, clock: Clock) -> Found:
+    from jieba import lcut as words
     from rank_bm25 import BM25Okapi
 
     lines = lines_of(books)
@@ -87,6 +87,7 @@ def jieba_rank_bm25(books: list[Path], facts: list[Fact], folder: Path, clock: C
 
 def jieba_bm25s(books: list[Path], facts: list[Fact], folder: Path, clock: Clock) -> Found:
     import bm25s
+    from jieba import lcut as words
 
     lines = lines_of(books)
     ranker = bm25s.BM25(backend="numba")

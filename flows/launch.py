@@ -1,4 +1,4 @@
-"""Start a build or a refresh: check what is quick to check, and use Prefect's start-up time for indexing."""
+"""Start a build or a refresh: check what is quick to check, and index while the sources are read."""
 
 from functools import partial
 from importlib.util import find_spec
@@ -40,8 +40,9 @@ def _refresh(workspace: Workspace, confirmed: bool, progress: bool) -> dict[str,
 
 def _run(workspace: Workspace, inputs: Fingerprints, kind: str, *, guarded: bool, progress: bool) -> dict[str, int]:
     from caremi.flows.corpora import Corpora, index_ahead
-    from caremi.flows.engine import collector_paused, has_server, prefect_session, prepare_prefect
+    from caremi.flows.engine import collector_paused, has_server, prefect_session
     from caremi.flows.job import TopicSetting, load_topic, source_files
+    from caremi.flows.stages import open_job, run_stages
     from caremi.flows.workers import worker_processes
 
     source_files(workspace)
@@ -55,13 +56,11 @@ def _run(workspace: Workspace, inputs: Fingerprints, kind: str, *, guarded: bool
     with worker_processes() as workers:
         if sum(path.stat().st_size for _, paths in corpora.files for path in paths) > _WORTH_A_WORKER:
             index_ahead(corpora, workers)
-        prepare_prefect()
-        with collector_paused():
-            from caremi.flows.build import build, open_job
-
         opener = partial(open_job, workspace, inputs, workers, progress)
         # A server of its own would take longer to start than a small build takes, and nobody would see its record.
         if not (has_server(workspace) or workspace.settings.cluster.scheduler):
-            return build.fn(opener, kind, guarded)
+            return run_stages(opener, kind, guarded)
         with prefect_session(workspace):
+            with collector_paused():
+                from caremi.flows.build import build
             return build.with_options(name=f"caremi {kind}")(opener, kind, guarded)

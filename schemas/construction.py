@@ -116,3 +116,9 @@ class Construction:
 
 def body_with_origins(fact: FactRow, origins: tuple[Origin, ...]) -> str:
     return f'{{"origins":{json.dumps(origins, ensure_ascii=False)},{fact.body[1:]}'
+
+
+def without_origins(body: str) -> str:
+    """Of a body that `body_with_origins` made. Only its opening is parsed."""
+    _, end = json.JSONDecoder().raw_decode(body, body.index("["))
+    return f'{{"origins":[]{body[end:]}'

@@ -4,6 +4,7 @@ from duckdb import DuckDBPyConnection
 
 from caremi.ledger.store import select
 from caremi.ledger.tables import append
+from caremi.schemas.construction import without_origins
 from caremi.schemas.errors import CaremiError
 from caremi.schemas.facts import Fact
 from caremi.schemas.review import Concern
@@ -80,10 +81,13 @@ def is_up_to_date(db: DuckDBPyConnection, inputs: str) -> bool:
 def facts_to_check(db: DuckDBPyConnection) -> dict[str, tuple[str, bool]]:
     """By id: each fact as JSON, and whether experts accepted it. If so it is as they left it, even when stale."""
     query = """
-        SELECT f.id, coalesce(d.accepted->>'fact', json_merge_patch(f.body, '{"origins": []}')), d.accepted IS NOT NULL
+        SELECT f.id, coalesce(d.accepted->>'fact', f.body), d.accepted IS NOT NULL
         FROM reviewable_facts f LEFT JOIN current_decisions d ON d.fact_id = f.id ORDER BY f.id
     """
-    return {fact_id: (body, is_accepted) for fact_id, body, is_accepted in db.execute(query).fetchall()}
+    rows = db.execute(query).fetchall()
+    return {
+        fact_id: (body if is_accepted else without_origins(body), is_accepted) for fact_id, body, is_accepted in rows
+    }
 
 
 def changed_answers(db: DuckDBPyConnection) -> list[tuple[str, Concern]]:

@@ -2,7 +2,10 @@ import os
 import subprocess
 import sys
 
-from caremi.language.words import Segmenter, is_word, words
+import pytest
+
+from caremi.language.words import _TOTAL, Segmenter, _jieba, is_word, words
+from caremi.schemas.families import STARTER
 
 
 def test_words_join_to_the_text():
@@ -23,3 +26,13 @@ def test_jieba_loads_late_and_leaves_no_trace(tmp_path):
     )
     assert (run.returncode, run.stdout, run.stderr) == (0, b"", b"")
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.slow
+def test_words_are_cut_as_with_the_whole_dictionary():
+    whole = _jieba().Tokenizer()
+    whole.FREQ, whole.total = whole.gen_pfdict(whole.get_dict_file())
+    whole.initialized = True
+    assert whole.total == _TOTAL
+    for line in (STARTER / "newborn.jsonl").read_text("utf-8").splitlines():
+        assert words(line) == whole.lcut(line)
