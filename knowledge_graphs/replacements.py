@@ -26,8 +26,10 @@ from caremi.knowledge_graphs.lay_knowledge import is_opaque
 from caremi.knowledge_graphs.loans import Loan, Neighbourhood
 from caremi.knowledge_graphs.network import node
 from caremi.knowledge_graphs.relation_names import SYNONYM
+from caremi.knowledge_graphs.templates import is_bundled
 from caremi.knowledge_graphs.terms import broader_name_of
 from caremi.knowledge_graphs.testability import Proposition
+from caremi.knowledge_graphs.unlisted import are_opposed
 from caremi.language.synonyms import rewordings
 from caremi.schemas.base import content_id
 
@@ -48,12 +50,20 @@ class Offer(NamedTuple):
 class Replacer:
     """For one head. No two of its facts get the same replacement, which would repeat a question."""
 
-    def __init__(self, library: Library, entry: Entry, tails: list[str], around: Neighbourhood) -> None:
+    def __init__(
+        self,
+        library: Library,
+        entry: Entry,
+        said: list[Proposition],
+        supported: list[Proposition],
+        around: Neighbourhood,
+    ) -> None:
         self._library, self._head = library, entry.subject
         if entry.parents and not entry.sections:  # what the section around a short entry says may hold for it too
             entry = entry_of(library, (entry.subject, *entry.names, *entry.parents))
         self._entry = entry
-        self._taken = {name for tail in tails for name in rewordings(tail)}
+        self._taken = {name for each in said for name in rewordings(each.tail)}
+        self._advice = [each for each in supported if not is_bundled(each.relation)]
         self._possible, self._lenders = set(around.possibly_true), dict(around.lenders)
         own = [listed for name in entry.all_names if (listed := listed_by_spelling().get(name))]
         self._people = people_of(self._head) or entry.people or next((listed.people for listed in own), None)
@@ -61,6 +71,10 @@ class Replacer:
         self._is_ruled_out, self._is_apart = cache(self._rules_out), cache(self._stands_apart)
 
     def false_tails(self, fact_id: str, proposition: Proposition) -> tuple[str, ...]:
+        # What the corpus says to eat is false of what not to eat.
+        if opposed := next((each for each in self._advice if are_opposed(each.relation, proposition.relation)), None):
+            self._advice.remove(opposed)
+            return (opposed.tail,)
         found = [tail for tail in self._contrasts(proposition) if self._is_free(tail)]
         # Loans run out, so they are kept for the facts that may pass screening.
         if (
@@ -150,5 +164,6 @@ def _other_conditions(tail: str) -> Iterator[Offer]:
     people, organs = people_of(tail), systems_of(tail)
     for name, listed in listed_conditions().items():
         is_related = any(word in searchable(tail) for word in listed.related)
-        if people in (None, listed.people) and not listed.systems & organs and not is_related:
+        # Short names, such as 麻疹, are household words, which anyone can reject.
+        if len(name) > 4 and people in (None, listed.people) and not listed.systems & organs and not is_related:
             yield Offer(_FAR, name, name, Loan(name, "disease"))

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from itertools import compress
 from typing import NamedTuple
 
 from caremi.evidence.library import Library
@@ -87,6 +88,8 @@ def drafts_of(triples: Iterable[Triple], network: Network, templates: Templates)
         names = (head, *network.synonyms(head))
         for fact_id, proposition in sorted(propositions.items()):
             rows = sorted((triple for _, triple in alike[fact_id]), key=lambda row: row.origins)
+            if values[proposition.relation] > 1 and templates.of(proposition.relation) is None:
+                proposition = proposition._replace(sentence=proposition.sentence.model_copy(update={"open": None}))
             if proposition.sentence.open and values[proposition.relation] > 1:
                 detail = f"The graph gives {head} more than one value of {proposition.relation}."
                 drafts.dropped += [Drop(row.origins[0], "conflicting_values", detail) for row in rows]
@@ -104,10 +107,12 @@ def grounded(draft: Draft, around: Neighbourhood, library: Library) -> Sifted[Fa
     in the few passages that follow one of the head's.
     """
     entry, facts = entry_of(library, draft.names), Sifted[Fact]()
-    replacer = Replacer(library, entry, [fact.truth.key for fact, _ in draft.facts], around)
+    passages = [support_for(fact, entry) if entry.passages else None for fact, _ in draft.facts]
+    propositions = [proposition for _, proposition in draft.facts]
+    replacer = Replacer(library, entry, propositions, list(compress(propositions, passages)), around)
     stated: dict[tuple[str, frozenset[str]], Fact] = {}
-    for fact, proposition in draft.facts:
-        if passage := support_for(fact, entry) if entry.passages else None:
+    for (fact, proposition), passage in zip(draft.facts, passages, strict=True):
+        if passage:
             # 丑陋面容 and 面部丑陋 are one finding.
             first = stated.setdefault((proposition.sentence.says, sought(fact.truth.key).meaning), fact)
             if first is not fact:

@@ -32,6 +32,8 @@ def _claims(fact: Fact) -> list[Claim]:
     truth = Claim("true_claim", fact.truth, holds=True)
     denied_truth = Claim("denied_truth", fact.truth, holds=True, denied=True)
     is_denied = int(content_id(fact.id, "polarity"), 16) % 2
+    if not fact.falsehoods and fact.is_triple and fact.open_question:
+        return []
     if not fact.falsehoods:
         # Such a fact's denial is always false. Asking just one of the two, chosen by hash, balances yes and no.
         return [denied_truth if is_denied and fact.truth.denial else truth]

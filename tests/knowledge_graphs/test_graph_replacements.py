@@ -77,10 +77,10 @@ def test_a_qualified_subtype_gets_another_qualifier(worded):
     assert false_keys(worded("前置胎盘/病理分型/完全性", book=book), "完全性前置胎盘") == ["稽留性前置胎盘"]
 
 
-@pytest.mark.parametrize(("more", "expected"), [([], ["乳腺癌"]), (["个别乳腺癌患者也用过克霉唑。"], [])])
+@pytest.mark.parametrize(("more", "expected"), [([], ["重症肌无力"]), (["个别重症肌无力患者也用过克霉唑。"], [])])
 def test_a_drug_is_denied_a_condition_that_no_passage_joins_it_with(worded, more, expected):
-    book = ["克霉唑可以用来治疗真菌性阴道炎。", *about("克霉唑"), *about("乳腺癌"), *more]
-    assert false_keys(worded("克霉唑/可治疗/真菌性阴道炎", book=book), "真菌性阴道炎") == expected
+    book = ["克霉唑可以用来治疗皮肤真菌感染。", *about("克霉唑"), *about("重症肌无力"), *more]
+    assert false_keys(worded("克霉唑/可治疗/皮肤真菌感染", book=book), "皮肤真菌感染") == expected
 
 
 def test_no_cause_is_denied_of_a_state_that_anything_may_cause(worded):

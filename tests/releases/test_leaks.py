@@ -71,7 +71,9 @@ def test_a_damaged_record_stops_the_release(reviewed, private, tmp_path):
 
 
 def test_a_fact_corrected_into_a_copy_of_a_private_one_is_withheld(reviewed, private, judge, tmp_path):
-    secret = next(row["answer"] for row in private if row["source"] in ("bios", "cpubmed") and row["gold"] == "yes")
+    secret = next(
+        row["answer"] for row in private if row["source"] in ("bios", "cpubmed") and row["form"] == "true_claim"
+    )
     copy = next(row["fact_id"] for row in read_release(tmp_path / "first/v1") if row["source"] in ("bios", "cpubmed"))
     judge(reviewed, lambda fact, _: Verdict(decision="correct", truth=secret) if fact.id == copy else None)
     made = caremi.release(reviewed, out=tmp_path / "v2")
