@@ -12,6 +12,7 @@ _EVERYDAY = re.compile(
     "(?:{})*(?:{})(?:检查|检测)?".format(*("|".join(_TABLE[key].split()) for key in ("lead", "everyday")))
 )
 _LEARNED = re.compile(_TABLE["learned"])
+_TELLTALE = re.compile(_TABLE["telltale"])
 _COMMONPLACE = pattern_of(_TABLE["commonplace"])
 
 
@@ -21,6 +22,11 @@ def is_obvious(head: str, tail: str) -> bool:
     return bool(_EVERYDAY.fullmatch(tail)) or any(
         piece[at : at + 2] in tail for piece in pieces for at in range(len(piece) - 1)
     )
+
+
+def stands_out(false_tail: str, tail: str) -> bool:
+    """Whether its form alone marks it as unlike the true tail."""
+    return bool(_TELLTALE.search(false_tail)) and not _TELLTALE.search(tail)
 
 
 def is_opaque(loan: Loan) -> bool:

@@ -6,7 +6,7 @@ with the term or with any condition that has it.
 """
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from caremi.evidence.library import Library
@@ -22,7 +22,7 @@ from caremi.knowledge_graphs.hallmarks import (
     listed_loans,
 )
 from caremi.knowledge_graphs.kinds import Role, kind_by_suffix
-from caremi.knowledge_graphs.lay_knowledge import is_opaque
+from caremi.knowledge_graphs.lay_knowledge import is_opaque, stands_out
 from caremi.knowledge_graphs.loans import Loan, Neighbourhood
 from caremi.knowledge_graphs.network import node
 from caremi.knowledge_graphs.relation_names import SYNONYM
@@ -83,8 +83,7 @@ class Replacer:
             and len(self._entry.passages) >= FEWEST_PASSAGES
             and self._entry.has(proposition.tail)
         ):
-            # Rendezvous hashing: a fact keeps its replacement unless that very term is ruled out.
-            ranked = sorted(self._offers(proposition), key=lambda each: (each.distance, content_id(fact_id, each.tail)))
+            ranked = sorted(self._offers(proposition), key=partial(_rank, fact_id, proposition.tail))
             free = (offer for offer in ranked if self._is_free(offer.tail))
             safe = (offer.tail for offer in free if self._is_ruled_out(offer.lender, offer.loan))
             found = [tail] if (tail := next(safe, None)) else []
@@ -133,9 +132,9 @@ class Replacer:
             if lender in self._lenders:
                 yield Offer(0, loan.term, lender, loan)
             # It takes no doctor to reject a term that names the wrong organ, or a homely one from far away.
-            elif listed.people == self._people and systems_of(loan.term) <= organs:
+            elif listed.people == self._people:
                 distance = 1 if listed.systems & self._systems else 2 if listed.systems & organs else _FAR
-                if distance < _FAR or is_opaque(loan):
+                if distance < _FAR or (is_opaque(loan) and systems_of(loan.term) <= organs):
                     yield Offer(distance, loan.term, lender, loan)
 
     def _rules_out(self, lender: str, loan: Loan) -> bool:
@@ -157,6 +156,11 @@ class Replacer:
         if is_naming:  # unless a book treats the head as a kind of the lender
             return not any(name in passage.heading for passage in entry.sections for name in names_of([lender]))
         return node(lender) not in self._possible and not entry.is_linked_with(lender)
+
+
+def _rank(fact_id: str, tail: str, offer: Offer) -> tuple[bool, int, str]:
+    """Ends in rendezvous hashing: a fact keeps its replacement unless that very term is ruled out."""
+    return offer.distance > 0 and stands_out(offer.tail, tail), offer.distance, content_id(fact_id, offer.tail)
 
 
 def _other_conditions(tail: str) -> Iterator[Offer]:
