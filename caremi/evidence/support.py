@@ -9,6 +9,7 @@ from caremi.language.negation import denial_of
 from caremi.schemas.evidence import Support
 
 _ONLY_LIST = re.compile("[^、,:]{0,3}(?:、[^、,:]{0,12})*[、及和或][^、,:]{0,3}")
+_BAN = re.compile("禁|忌|避免|[慎勿]|不[宜应可能得要]|不建议|不推荐")
 _NEAR = 90  # characters
 
 
@@ -31,6 +32,8 @@ def support_of(query: Query, heading: str, match: Match) -> Support:
 def _graph_support(query: Query, heading: str, match: Match) -> Support:
     cued, above = match.cues == 1, match.subject_above > 0.68
     if match.key < 0.72 or match.subject < (0.66 if cued else 0.8) or _denies(query, match.sentence):
+        return "none"
+    if _BAN.search(query.stem) and not _BAN.search(heading + match.sentence):
         return "none"
     if not above and _merely_together(query, match.sentence):
         return "none"

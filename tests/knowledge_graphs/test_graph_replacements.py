@@ -72,6 +72,12 @@ def test_the_same_organ_comes_first_and_another_lends_only_what_a_layperson_cann
     assert false_keys(worded("先天性巨结肠/临床表现/顽固性便秘", book=book), "顽固性便秘") == expected
 
 
+def test_a_false_term_does_not_stand_out_by_its_form(worded):
+    book = ["先天性巨结肠的患儿可以出现肠梗阻。", *about("先天性巨结肠"), "十二指肠闭锁的平片上可见双泡征。"]
+    book += ["肝豆状核变性的患儿有血清铜蓝蛋白降低。"]
+    assert false_keys(worded("先天性巨结肠/临床表现/肠梗阻", book=book), "肠梗阻") == ["血清铜蓝蛋白降低"]
+
+
 def test_a_qualified_subtype_gets_another_qualifier(worded):
     book = ["宫口被全部覆盖的是完全性前置胎盘。", *about("前置胎盘"), "胚胎死亡而未排出的是稽留性流产。"]
     assert false_keys(worded("前置胎盘/病理分型/完全性", book=book), "完全性前置胎盘") == ["稽留性前置胎盘"]
