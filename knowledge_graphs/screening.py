@@ -1,4 +1,4 @@
-"""Graphs are machine-made and noisy, so a graph fact goes to experts only if a passage supports it and it can be tested."""
+"""Graphs are noisy, so a graph fact goes to experts only if a passage supports it and it can be tested."""
 
 from caremi.evidence.library import Library
 from caremi.knowledge_graphs.entries import entry_of

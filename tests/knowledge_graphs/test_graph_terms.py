@@ -68,6 +68,7 @@ def test_antonyms(name):
     ("head", "tail", "obvious"),
     [
         ("乳腺炎", "发热", True),
+        ("巨结肠", "顽固性便秘", True),
         ("前置胎盘", "超声检查", True),
         ("蚕豆病", "食用蚕豆", True),
         ("先天性巨结肠", "先天性肌病", False),
