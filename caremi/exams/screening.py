@@ -48,8 +48,8 @@ def screen_exam_fact(fact: Fact, passages: int) -> Fact | Rejection:
     is_telling = passages >= FEWEST_PASSAGES
     if is_telling and fact.support == "none" and (doubt := _needs_support(fact, risk)):
         return Rejection("unsupported", f"No passage bears the key out, and {doubt}.")
-    if is_telling and fact.support != "strong":
-        fact = fact.model_copy(update={"open_question": None})  # a doctor may well give another answer
+    if is_telling and fact.support == "none":
+        fact = fact.model_copy(update={"open_question": None})  # other books may give another answer
     if risk and not fact.falsehoods and risk.stands_with != "rank":
         return fact  # it calls nothing false, and nothing the best
     if risk and (risk.stands_with == "nothing" or not _proves(fact, risk.stands_with)):

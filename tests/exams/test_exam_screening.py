@@ -83,10 +83,10 @@ def test_a_term_that_the_question_is_not_about_does_not_put_it_on_topic(stem, ke
     assert not isinstance(Topic.load("maternity").of_item(item_of(stem, key, "水肿")), str)
 
 
-def test_an_amount_is_never_a_comparison_but_needs_strong_support_to_be_asked_openly():
+def test_an_amount_is_never_a_comparison_but_needs_support_to_be_asked_openly():
     fact = fact_from_item(item_of("开奶的最佳时间是", "1小时内", "2天后"))
     assert not screened(fact, "none").compared
-    assert [bool(screened(fact, proof).open_question) for proof in ("partial", "strong")] == [False, True]
+    assert [bool(screened(fact, proof).open_question) for proof in ("none", "partial")] == [False, True]
 
 
 def test_an_unproved_rank_without_a_rival_is_held_back():
