@@ -8,6 +8,7 @@ from typing import get_args
 
 from caremi.expert_review.adjudication import Round, adjudicate
 from caremi.expert_review.corrections import as_corrected
+from caremi.expert_review.grounds import grounds_of
 from caremi.expert_review.histories import History
 from caremi.language.folding import identity
 from caremi.schemas.evidence import Support
@@ -86,7 +87,9 @@ class FactRound:
         # A passage that was found for another key does not decide the corrected one.
         deciding = [shown.fact.deciding] if shown.fact.deciding and fact.truth.key == shown.fact.truth.key else []
         deciding += shown.fact.chain[:1] if deciding else ()
+        grounds = grounds_of(binding[0], shown.concerns)
         kept = [each for each in offered.values() if each.id in ticked] or deciding
+        kept = list({each.id: each for each in (*grounds, *kept)}.values())
         today = {each.id: each for each in self.history.fact.evidence}  # the same text, under its present file name
         support = min((each.support for each in kept), key=get_args(Support).index, default="none")
         changes = {"evidence": tuple(today.get(each.id, each) for each in kept), "support": support}
@@ -105,6 +108,7 @@ class FactRound:
             scripted=any(response.scripted for response in counted),
             decided_at=self.decided_at,
             ticked=bool(ticked),
+            grounds=tuple(each.id for each in grounds if each.id not in ticked),
             compatible=tuple(sorted(set(compatible))),
         )
 
@@ -116,7 +120,7 @@ class FactRound:
         """What those whom it awaits are to see, with its id if it is a sheet that some have seen already."""
         is_dispute = self.state.awaits == "third"
         for id_, sheet in self.sheets.items():
-            if not is_dispute and sheet.queue == "first" and set(sheet.concerns).issuperset(concerns):
+            if not is_dispute and sheet.queue == "first" and _as_shown(sheet.concerns) >= _as_shown(concerns):
                 return id_, sheet
         history, gone = self.history, {concern.passage for concern in concerns}
         shown = next(reversed(self.sheets.values()), None)
@@ -174,6 +178,11 @@ def _ruling(verdict: Verdict | None) -> Hashable | None:
         return None
     texts = (verdict.case, verdict.truth, verdict.falsehood)
     return verdict.decision, *(text and identity(text) for text in texts)
+
+
+def _as_shown(concerns: Iterable[Concern]) -> set[Concern]:
+    """A passage that moves to another file reads the same on a sheet."""
+    return {each.model_copy(update={"source": None}) for each in concerns}
 
 
 def _opinion(verdict: Verdict | None) -> Hashable:

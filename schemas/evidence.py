@@ -7,6 +7,7 @@ from caremi.schemas.steps import Drop
 
 Support = Literal["strong", "partial", "none"]
 FEWEST_PASSAGES = 5000  # a smaller library misses most facts, so a lack of support there proves nothing
+CLAIM = "(claim)"  # stands for the corpus, where the text is a claim that a correction was taken from
 
 
 class Evidence(Record):

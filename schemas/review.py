@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from caremi.schemas.base import Record, content_id, unless_default
+from caremi.schemas.evidence import Evidence
 from caremi.schemas.facts import Fact
 from caremi.schemas.questions import Question
 
@@ -74,6 +75,7 @@ class Concern(Record):
     claim: str | None = unless_default(None)  # the id of the claim that gives the new text
     unvetted: bool = unless_default(False)  # a model wrote that claim, and no person has accepted it
     proposal: Proposal | None = unless_default(None)
+    source: Evidence | None = unless_default(None)  # the newer passage that `new` is a sentence of
 
     @property
     def id(self) -> str:
@@ -166,6 +168,7 @@ class Accepted(Record):
     scripted: bool  # a script, not a person, gave one of the verdicts
     decided_at: datetime
     ticked: bool = True  # otherwise nobody ticked a passage, and it keeps the one that was shown as deciding
+    grounds: tuple[str, ...] = unless_default(())  # ids of evidence that came with a correction, and was not ticked
     compatible: tuple[str, ...] = ()  # statements of other facts that the experts found not to contradict it
 
 

@@ -76,7 +76,7 @@ def candidate_rows(reviewed: Reviewed) -> Iterator[Row]:
     shared |= {"audience": fact.audience} | (fact.advice or _NO_ADVICE).model_dump(include=_ADVICE_FIELDS)
     for passage in shared["evidence"]:
         passage.setdefault("leads_to", None)
-        passage["ticked"] = bool(accepted and accepted.ticked)
+        passage["ticked"] = bool(accepted and accepted.ticked and passage["id"] not in accepted.grounds)
     origin = fact.origins[0]
     for question in questions:
         place = {"id": question.id, "fact_id": fact.id, "source": origin.source, "source_ref": origin.ref}

@@ -12,7 +12,7 @@ from caremi.evidence.documents import Document, documents
 from caremi.inputs.workspace import Workspace
 from caremi.ledger.store import Row
 from caremi.schemas.errors import CaremiError
-from caremi.schemas.evidence import Evidence
+from caremi.schemas.evidence import CLAIM, Evidence
 
 # A document is sampled at every fourth character. Together these fit the shortest passage, of eight.
 _PROBE, _STRIDE = 5, 4
@@ -35,17 +35,21 @@ class Quotations:
         self._closed = {path.name: corpus for path, corpus in closed.items()}
         opened = {path: corpus for path, corpus in opened.items() if path not in closed}
         names = {path.name for path in opened}
-        cited = {passage.text: _file_name(passage.ref) for passage in passages}
+        passages = list(passages)
+        self._claims = {passage.text for passage in passages if passage.corpus == CLAIM}  # they are in no corpus
+        cited = {passage.text: _file_name(passage.ref) for passage in passages if passage.corpus != CLAIM}
         # To look for the passages of a file that is known to be closed would mean reading every corpus to its end.
         texts = {_bare(text) for text, name in cited.items() if name in names or name not in self._closed}
         likely = set(cited.values())
         self._places = _find(texts, sorted(opened.items(), key=lambda file: (file[0].name not in likely, file)))
 
     def allows(self, text: str) -> bool:
-        return _bare(text) in self._places
+        return text in self._claims or _bare(text) in self._places
 
     def published(self, passage: Row) -> Row:
         """Quoted or only cited, under the corpus that now holds it."""
+        if passage["corpus"] == CLAIM:
+            return passage | {"quoted": True}
         name = _file_name(passage["ref"])
         if not (place := self._places.get(_bare(passage["text"]))):
             corpus = self._closed.get(name, passage["corpus"])

@@ -6,7 +6,9 @@ import pytest
 
 from caremi.evidence.revisions import concerns_about
 from caremi.evidence.revisions.clauses import clauses_of
+from caremi.evidence.revisions.criteria import measurements_in, meets
 from caremi.evidence.revisions.cues import CHANGE, TABLES
+from caremi.evidence.revisions.normalising import plain
 from caremi.evidence.revisions.propositions import propositions_of
 from caremi.evidence.revisions.revision_kinds import CONFIRMING, REVISION_KINDS, revision_kind
 from caremi.evidence.revisions.stances import WEIGHTS, read
@@ -63,11 +65,36 @@ def test_a_changed_criterion_sends_a_case_back(stated, library_of, statement, se
     assert bool(concerns(stated(statement), library_of({"new.json": [guide(sentence)]}))) == is_stale
 
 
-def test_a_notice_that_replaces_a_schedule_holds_back_an_unreviewed_key(stated, library_of):
+@pytest.mark.parametrize(
+    ("case", "clause", "is_met"),
+    [
+        ("血清钠128mmol/L", "血钠低于130 mmol/L", True),
+        ("血钠128mmol/L", "血清钠低于125 mmol/L", False),
+        ("血钠128mmol/L", "血钾低于3 mmol/L", None),
+        ("停经48天", "限用于妊娠满8周者", False),
+        ("妊娠34周", "孕32周及以上", True),
+        ("腹泻3天", "孕32周及以上", None),
+    ],
+)
+def test_a_case_is_set_against_the_limits_on_what_it_measures(case, clause, is_met):
+    assert meets(measurements_in(plain(case)), clauses_of(clause)[0]) is is_met
+
+
+def test_a_case_takes_its_condition_from_passages_that_nobody_ticked(stated, library_of):
+    fact = stated("男孩，指缝有隧道和丘疹，夜间剧痒。治疗首选[硫软膏]")
+    book = "第一节 儿童疥螨感染\n指缝有隧道和丘疹，夜间剧痒。儿童疥螨感染的外用治疗首选硫软膏。"
+    sentence = "儿童疥螨感染不再推荐软膏，治疗首选克霉唑。"
+    new = {"new.json": [guide(sentence, title="儿童疥螨感染诊疗共识")]}
+    assert concerns(fact, library_of(new)) == []
+    assert [each.new for each in concerns(fact, library_of({"book.txt": book} | new))] == [sentence]
+
+
+@pytest.mark.parametrize("preamble", ["", "经有关部门会同各地卫生机构反复论证并广泛征求各方面意见，" * 4])
+def test_a_notice_that_replaces_a_schedule_holds_back_an_unreviewed_key(stated, library_of, preamble):
     text = (
         "为加强对婴儿的保护，将现行3月龄、5月龄各接种1剂轮状病毒疫苗的程序，调整为2月龄、4月龄各接种1剂轮状病毒疫苗。"
     )
-    library = library_of({"new.json": [guide(text, title="轮状病毒疫苗接种程序调整通知")]})
+    library = library_of({"new.json": [guide(preamble + text, title="轮状病毒疫苗接种程序调整通知")]})
     ((concern,),) = concerns_about([stated("轮状病毒疫苗初种年龄是[3个月]")], library, are_accepted=False)
     assert concern.proposal.truth == "轮状病毒疫苗初种年龄是2月龄"
 
@@ -81,7 +108,8 @@ def test_each_kind_is_found_in_its_example(name, stated):
 def test_the_weights_are_those_of_the_kinds_and_features(stated):
     passage = Evidence(id="", corpus="", ref="", text="鹅口疮的疗程为10天。")
     ((_, features),), _ = read(propositions_of(stated(COURSE))[0], passage)
-    assert set(json.loads(WEIGHTS.read_text())) == {"bias", *features, *REVISION_KINDS} - set(CONFIRMING)
+    for weights in json.loads(WEIGHTS.read_text()).values():
+        assert set(weights) == {"bias", "least_topic", *features, *REVISION_KINDS} - set(CONFIRMING)
 
 
 def test_a_ticked_passage_lends_its_words_to_the_fact(stated):
@@ -171,7 +199,7 @@ def test_a_concern_keeps_its_id_as_the_corpus_changes(stated, library_of, book):
     alone = concerns(stated(COURSE), library_of({"new.json": [revision]}))
     among = concerns(stated(COURSE), library_of({"book.txt": book, "renamed.json": [guide(OTHER), revision]}))
     assert len(alone) == 1
-    assert among == alone
+    assert [(each.id, each.where) for each in among] == [(each.id, each.where) for each in alone]
 
 
 def test_only_the_two_newest_are_raised(stated, library_of):

@@ -71,6 +71,38 @@ def test_experts_take_the_proposal_or_keep_the_key(reviewing, decision, key):
     assert {item["key"] for item in accepted} == {key}
 
 
+def take_proposal(reviewing, run):
+    """The evidence with which the corrected fact is released."""
+    reviewing.push(None)
+    reviewing.both(task_on(reviewing, "16小时"), "proposed")
+    reviewing.pull()
+    assert caremi.refresh(reviewing.folder)["stale"] == 0
+    run("release", "--out", reviewing.folder / "out", "-w", reviewing.folder)
+    lines = (line for path in (reviewing.folder / "out").rglob("*.jsonl") for line in path.read_bytes().splitlines())
+    row = next(row for row in map(json.loads, lines) if row.get("corrected"))
+    assert (row["cited"], row["recalled"]) == (None, None)
+    return row["evidence"]
+
+
+def test_a_correction_is_released_with_the_claim_that_it_came_from(reviewing, run):
+    (claim,) = take_proposal(reviewing, run)
+    assert "20小时" in claim["text"]
+    assert all(words in claim["title"] for words in ("模型撰写", "凭记忆的出处（未核对）"))
+    assert (claim["corpus"], claim["date"], claim["url"], claim["ticked"]) == ("(claim)", None, None, False)
+
+
+@pytest.mark.parametrize("is_open", [True, False])
+def test_a_correction_is_released_with_the_newer_passage(reviewing, run, is_open):
+    text = "初产妇潜伏期的最长时限由16小时延长至20小时。"
+    notice = [{"title": "初产妇潜伏期时限调整通知", "date": "2025-03-01", "content": text}]
+    (reviewing.folder / "new.json").write_text(json.dumps(notice), encoding="utf-8")
+    corpus = f'corpora = [{{name = "notices", path = "new.json", redistributable = {json.dumps(is_open)}}}]'
+    build(reviewing.folder, EXAM, more=f"outdated.starter = false\n{corpus}")
+    (passage,) = take_proposal(reviewing, run)
+    assert (passage["corpus"], passage["title"], passage["date"]) == ("notices", notice[0]["title"], "2025-03-01")
+    assert (passage["text"], passage["ticked"]) == (text * is_open, False)
+
+
 def test_a_claim_outranks_a_key_until_experts_reject_it(reviewing):
     assert build(reviewing.folder, EXAM, OWN, more="outdated.starter = false") == {"exam.csv:2", "claims.jsonl:1"}
     assert not any("contradicted" in item["flags"] for item in caremi.candidates(reviewing.folder))

@@ -13,7 +13,7 @@ from caremi.evidence.passage_tables import SHORTEST
 from caremi.evidence.spelling import all_searchable, searchable
 from caremi.language.clauses import marked_sentences
 from caremi.language.negation import negations_in
-from caremi.schemas.evidence import Evidence
+from caremi.schemas.evidence import CLAIM, Evidence
 from caremi.schemas.facts import Fact
 from caremi.schemas.review import Concern
 
@@ -30,7 +30,7 @@ class _Present(NamedTuple):
 
 
 def lost_passages(fact: Fact, library: Library) -> list[Concern]:
-    return [concern for passage in fact.evidence if (concern := _loss(passage, library))]
+    return [concern for passage in fact.evidence if passage.corpus != CLAIM and (concern := _loss(passage, library))]
 
 
 def place_of(passage: Evidence) -> str:

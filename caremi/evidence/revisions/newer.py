@@ -10,11 +10,10 @@ from caremi.evidence.index import bigrams
 from caremi.evidence.library import Library
 from caremi.evidence.patients import patient_tag
 from caremi.evidence.question_detection import only_asks
-from caremi.evidence.revisions.criteria import changed_criterion
 from caremi.evidence.revisions.lost_evidence import place_of
 from caremi.evidence.revisions.normalising import spellings
 from caremi.evidence.revisions.proposals import revised
-from caremi.evidence.revisions.propositions import Proposition, propositions_of, whole_case
+from caremi.evidence.revisions.propositions import Proposition, propositions_of
 from caremi.evidence.revisions.stances import Stance, stance_of
 from caremi.evidence.revisions.topics import terms_of, weights_of
 from caremi.schemas.evidence import Evidence
@@ -49,23 +48,26 @@ def newer_documents(fact: Fact, library: Library, ranks: Mapping[str, int], is_a
     }
     if not since:
         return []
-    if not is_accepted:
-        fact = fact.model_copy(update={"evidence": _basis_of(fact, ranks)})
-    found = [each for part in propositions_of(fact) for each in _against(part, since, ranks)]
+    read = fact.model_copy(update={"evidence": _background_of(fact, library, ranks, is_accepted)})
+    found = [each for part in propositions_of(read) for each in _against(part, since, ranks)]
     if not is_accepted:
         found = [each for each in found if each[1].score > _TO_HOLD or each[1].kind == "former_value"]
-    elif fact.case:  # too loose a sign to hold a fact back
-        found += [
-            (Standing(ranks.get(passage.corpus, 0), passage.date or ""), Stance(0, "", sentence), place_of(passage))
-            for passage in candidates(whole_case(fact), since)
-            if (sentence := changed_criterion(fact, passage))
-        ]
-    against = {stance.sentence: (place, stance) for _, stance, place in sorted(found)}
+    against = {stance.sentence: (stance, passage) for _, stance, passage in sorted(found, key=_order)}
     # The newest come first, so that a further document never brings back a concern that was out of sight.
-    return [
-        Concern(reason="newer_document", old=fact.truth.text, new=new, where=place, proposal=revised(fact, stance))
-        for new, (place, stance) in list(against.items())[::-1][:MOST]
-    ]
+    return [_concern(fact, *each) for each in list(against.values())[::-1][:MOST]]
+
+
+def _order(found: tuple[Standing, Stance, Evidence]) -> tuple[Standing, Stance, str]:
+    return found[0], found[1], place_of(found[2])
+
+
+def _concern(fact: Fact, stance: Stance, passage: Evidence) -> Concern:
+    new, proposal, source = stance.sentence, revised(fact, stance), None
+    if proposal:
+        start = passage.text.index(new)
+        source = passage.model_copy(update={"sentence": (start, start + len(new)), "support": "partial"})
+    where = place_of(passage)
+    return Concern(reason="newer_document", old=fact.truth.text, new=new, where=where, proposal=proposal, source=source)
 
 
 def _standing_of(fact: Fact, ranks: Mapping[str, int], is_accepted: bool) -> Standing | None:
@@ -81,27 +83,31 @@ def _standing_of(fact: Fact, ranks: Mapping[str, int], is_accepted: bool) -> Sta
     return Standing(0, "")
 
 
-def _basis_of(fact: Fact, ranks: Mapping[str, int]) -> tuple[Evidence, ...]:
-    """The passage that an expert would tick. A revision quotes the old answer too, so it may have been found first."""
-    return tuple(each for each in fact.evidence if not each.date and ranks.get(each.corpus, 0) <= 0)[:1]
+def _background_of(fact: Fact, library: Library, ranks: Mapping[str, int], is_accepted: bool) -> tuple[Evidence, ...]:
+    """The passages that tell what the fact is about. Those that nobody ticked may still name a case's condition.
+
+    A revision quotes the old answer too, so it may be among those found, and is left out.
+    """
+    ticked, found = (fact.evidence, library.attach([fact])[0].evidence) if is_accepted else ((), fact.evidence)
+    old = (each for each in found if not each.date and ranks.get(each.corpus, 0) <= 0)
+    return tuple({each.id: each for each in (*old, *ticked)}.values())
 
 
 def _against(
     proposition: Proposition, since: Mapping[Corpus, str | None], ranks: Mapping[str, int]
-) -> Iterator[tuple[Standing, Stance, str]]:
-    """The standing, stance and place of each contrary document that no higher one overrules."""
-    found: dict[tuple[Standing, str], list[Stance]] = defaultdict(list)
-    places: dict[tuple[Standing, str], str] = {}
+) -> Iterator[tuple[Standing, Stance, Evidence]]:
+    """The standing, stance and passage of each contrary document that no higher one overrules."""
+    found: dict[tuple[Standing, str], list[tuple[Standing, Stance, Evidence]]] = defaultdict(list)
     for passage in candidates(proposition, since):
-        standing = Standing(ranks.get(passage.corpus, 0), passage.date or "")
-        document = standing, passage.title or passage.url or passage.ref.rpartition(":")[0]
-        found[document] += filter(None, [stance_of(proposition, passage)])
-        places[document] = min(place_of(passage), places.get(document, place_of(passage)))
-    stances = {document: max(each) for document, each in found.items() if each}
-    confirmed = [standing for (standing, _), stance in stances.items() if stance.confirms]
-    for document, stance in stances.items():
-        if not stance.confirms and not any(each.is_above(document[0]) for each in confirmed):
-            yield document[0], stance, places[document]
+        if stance := stance_of(proposition, passage):
+            standing = Standing(ranks.get(passage.corpus, 0), passage.date or "")
+            document = passage.title or passage.url or passage.ref.rpartition(":")[0]
+            found[standing, document].append((standing, stance, passage))
+    strongest = [max(each, key=_order) for each in found.values()]
+    confirmed = [standing for standing, stance, _ in strongest if stance.confirms]
+    for standing, stance, passage in strongest:
+        if not stance.confirms and not any(each.is_above(standing) for each in confirmed):
+            yield standing, stance, passage
 
 
 def candidates(proposition: Proposition, since: Mapping[Corpus, str | None]) -> list[Evidence]:

@@ -16,13 +16,14 @@ _UNITS |= {"周龄": "周", "日龄": "天", "个月龄": "月龄"} | dict.fromk
 _UNIT = re.compile(rf"(?<=[\d万])(?:{'|'.join(_UNITS)})")
 _NOT_AN_AMOUNT = re.compile(r"(?:19|20)\d\d(?:年(?:\d\d?月(?:\d\d?日)?)?|版)|^\(?\d\d?[.、)](?!\d)|\[[\d,~]+\]|×109")
 _FIRST_BIRTHDAY = re.compile(rf"(?<![\d{CHARACTERS}])(?<!未满|不满)(?=周岁)")
+_OR_BEYOND = re.compile("[及或](?=以[上下])")
 _ORDINAL_RANGE = re.compile(r"(?<=\d)[至到~]第(?=\d)")
 
 
 @table_cache(50_000)
 def plain(text: str) -> str:
     text = _NOT_AN_AMOUNT.sub(" ", searchable(text))
-    text = in_figures(text)
+    text = in_figures(_OR_BEYOND.sub("", text))
     text = _FIRST_BIRTHDAY.sub("1", text)
     text = _STAGE.sub(_stage_as_number, _ORDINAL_RANGE.sub("~", text))
     return _UNIT.sub(lambda unit: _UNITS[unit[0]], _names().rename(text))

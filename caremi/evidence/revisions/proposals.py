@@ -2,6 +2,7 @@
 
 from caremi.evidence.revisions.amounts import values_in
 from caremi.evidence.revisions.normalising import plain
+from caremi.evidence.revisions.revision_kinds import ON_CRITERIA
 from caremi.evidence.revisions.stances import Stance
 from caremi.language.clauses import FULL_STOPS
 from caremi.language.comparison import comparable, same
@@ -14,7 +15,7 @@ _STANDS_ALONE = 100  # characters; a longer sentence makes no statement
 
 def revised(fact: Fact, stance: Stance) -> Proposal | None:
     """The fact with the clause's value, if it gives just one. Otherwise the sentence takes the fact's place."""
-    if not stance.answer:  # a criterion changed, and what follows for the case is for experts to say
+    if stance.kind in ON_CRITERIA:  # a criterion changed, and what follows for the case is for experts to say
         return None
     truth = fact.truth
     if is_amount(truth.key) and len(old := values_in(plain(truth.key))) == 1:

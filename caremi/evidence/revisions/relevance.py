@@ -15,6 +15,7 @@ from caremi.schemas.evidence import Evidence
 
 _CONDITION = 4  # the weight of a subject or a case's condition, in characters
 _TELLING_FINDINGS = 10  # the weight of findings that shows a case's condition
+_A_WORD = 1.5  # the weight of a word that says something
 _NEAR = 50  # characters
 _STRAY = 0.4
 _OTHER_FIELD = 0.45  # what a passage counts for if its title has no word of the proposition
@@ -45,6 +46,10 @@ def setting_of(proposition: Proposition, passage: Evidence) -> Setting:
 
 def greatest_relevance(proposition: Proposition, setting: Setting) -> float:
     """An upper bound on the relevance of the passage's clauses."""
+    whole = [(setting.title, 1), (setting.heading, 1), (setting.text, 1)]
+    named = (proposition.topic, proposition.key, proposition.findings, *proposition.subjects)
+    if proposition.is_case and all(held(terms, whole) < _A_WORD for terms in named):  # 治疗首选 fits any case
+        return 0
     return _field(proposition, setting, setting.text) * _share(proposition, [(setting.heading, 1), (setting.text, 1)])
 
 

@@ -3,28 +3,53 @@
 鹅口疮不再推荐制霉菌素 is `withdrawn` for the answer 制霉菌素. `cues.toml` has an example of every kind.
 """
 
-import re
 from collections.abc import Iterator
 
 from caremi.evidence.revisions.amounts import values_in
 from caremi.evidence.revisions.clauses import Clause
+from caremi.evidence.revisions.criteria import meets
 from caremi.evidence.revisions.cues import CHANGE, DEMOTION, SAYS, TABLES, WARNING, WITHDRAWAL
 from caremi.evidence.revisions.propositions import Proposition
-from caremi.evidence.revisions.topics import Terms, beyond, held, weight_of
+from caremi.evidence.revisions.topics import Terms, beyond, held, is_about_another, weight_of
 from caremi.language.comparison import comparable, fits, same
 from caremi.language.quantities import Quantity
 
 REVISION_KINDS = TABLES["kinds"]
 NAMING_KEY = ("withdrawn", "outranked", "advised_against")
-INDIRECT = ("unnamed_withdrawn", "other_advice", "wrong_answer")
+INDIRECT = ("unnamed_withdrawn", "other_advice", "wrong_answer", "other_answer")
+ON_LIMITS = ("left_out", "given_to_rival")
+ON_CRITERIA = (*ON_LIMITS, "redefined")
 CONFIRMING = ("confirmed", "mentioned")
-
-_TESTS, _TREATS = re.compile("检[查测]|识别|诊断|确诊|筛查|评估"), re.compile("治疗|处理|用药|药物|术")
 
 
 def revision_kind(proposition: Proposition, clause: Clause) -> str | None:
     """A row of `REVISION_KINDS`, or None if the clause gives no answer."""
-    return _on_value(proposition, clause) if proposition.values else _on_words(proposition, clause)
+    kind = _on_value(proposition, clause) if proposition.values else _on_words(proposition, clause)
+    if not proposition.is_case or kind in ("former_value", "changed_value", "other_first", "withdrawn"):
+        return kind
+    if kind not in NAMING_KEY and (is_met := meets(proposition.measurements, clause)) is not None:
+        # What holds within a limit is often in the next clause: 血钠低于125，为低渗性脱水.
+        said = ",".join((clause.current, *clause.after[:1]))
+        is_rival, is_key = names_rival(proposition, said), names(proposition.key, said)
+        if not is_met:
+            return None if is_rival else "left_out"
+        if is_key and not (clause.revises or takes_back(proposition, said) or (is_rival and proposition.is_judged)):
+            return "confirmed"
+        if is_rival:
+            return "given_to_rival"
+    return "redefined" if proposition.is_judged and _sets_a_criterion(clause) else kind
+
+
+def _sets_a_criterion(clause: Clause) -> bool:
+    narrows = clause.revises or SAYS["narrows"].search(clause.text)
+    return bool(SAYS["not_enough"].search(clause.text) or (narrows and SAYS["criterion"].search(clause.sentence)))
+
+
+def names_rival(proposition: Proposition, text: str) -> bool:
+    """Whether it names a wrong option, or another grade or type than the key's."""
+    if proposition.is_judged and is_about_another(proposition.answer, [text]):
+        return True
+    return any(weight_of(each) >= 2 and names(each, text) for each in proposition.distractors)
 
 
 def _on_value(proposition: Proposition, clause: Clause) -> str | None:
@@ -74,6 +99,8 @@ def _on_words(proposition: Proposition, clause: Clause) -> str | None:
         return "unnamed_withdrawn"
     if not proposition.is_exclusive or any(names(proposition.key, text) for text in clause.before):
         return None
+    if any(SAYS["exception"].search(text) and not SAYS["exception"].search(proposition.text) for text in clause.before):
+        return None
     kind = _offers(proposition, clause)
     return kind if kind == "other_time" or beyond(clause.current, proposition.topic) >= 2 else None
 
@@ -82,16 +109,13 @@ def _offers(proposition: Proposition, clause: Clause) -> str | None:
     """The kind of a clause that lacks the key and proposes another answer, or None."""
     if proposition.rank and SAYS[proposition.rank].search(clause.current):
         return "other_first"
-    if amounts := values_in(clause.current):
-        return "other_time" if proposition.asks_time and any(each.unit == "day" for each in amounts) else None
-    if clause.revises and CHANGE.search(clause.text):
+    if proposition.asks_time and any(each.unit == "day" for each in values_in(clause.current)):
+        return "other_time"
+    if clause.revises and CHANGE.search(clause.text) and not values_in(clause.current):
         return "changed_answer"
-    if any(weight_of(distractor) >= 2 and names(distractor, clause.current) for distractor in proposition.distractors):
+    if names_rival(proposition, clause.current):
         return "wrong_answer"
-    repeats_question = held(proposition.topic, [(clause.text, 1)]) >= max(2.5, weight_of(proposition.topic) / 2)
-    return (
-        "other_advice" if proposition.is_advice and repeats_question and SAYS["advice"].search(clause.current) else None
-    )
+    return "other_advice" if proposition.is_advice and SAYS["advice"].search(clause.current) else "other_answer"
 
 
 def names(key: Terms, text: str) -> bool:
@@ -124,7 +148,7 @@ def _said_of_key(proposition: Proposition, clause: Clause) -> Iterator[str]:
     for text in clause.after:
         if cue := WITHDRAWAL.search(text) or WARNING.search(text) or DEMOTION.search(text):
             subject, thing = (beyond(part, proposition.topic) for part in (text[: cue.start()], text[cue.end() :]))
-            if subject < 2 and (thing < 2 or SAYS["predicate"].search(text)):
+            if subject < 2 and not names_rival(proposition, text) and (thing < 2 or SAYS["predicate"].search(text)):
                 yield text
 
 
@@ -136,11 +160,3 @@ def takes_back(proposition: Proposition, text: str) -> bool:
         or (proposition.is_advice and WARNING.search(text))
         or (proposition.is_exclusive and DEMOTION.search(text))
     )
-
-
-def is_other_kind(proposition: Proposition, clause: Clause) -> bool:
-    """The first test does not contradict the first treatment."""
-    tests, treats = (bool(words.search(clause.text)) for words in (_TESTS, _TREATS))
-    if proposition.relation == "test":
-        return treats > tests or (proposition.is_case and not _TESTS.search(clause.earlier + clause.sentence))
-    return proposition.relation == "treatment" and tests > treats

@@ -1,21 +1,25 @@
 """Whether a passage confirms a fact, contradicts it, or says nothing of it."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.resources import files
+from math import inf
 from typing import NamedTuple
 
 from caremi.evidence.revisions.clauses import clauses_of
-from caremi.evidence.revisions.features import Features, Reading, clause_features, passage_features
+from caremi.evidence.revisions.cues import SAYS
+from caremi.evidence.revisions.features import Features, Reading, clause_features, key_features, topic_features
 from caremi.evidence.revisions.propositions import Proposition
 from caremi.evidence.revisions.relevance import greatest_relevance, is_off_topic, relevance, setting_of
 from caremi.evidence.revisions.revision_kinds import CONFIRMING, INDIRECT, NAMING_KEY, revision_kind
 from caremi.schemas.evidence import Evidence
 
 WEIGHTS = files("caremi.evidence.revisions") / "weights.json"
-_FITTED: dict[str, float] = json.loads(WEIGHTS.read_bytes())
-_LEAST = 0.12  # relevance
+# For each sort of question. `least_topic` is no weight, but the topic score below which no clause can raise a concern.
+_FITTED: dict[str, dict[str, float]] = json.loads(WEIGHTS.read_bytes())
+_LEAST, _LEAST_OF_PASSAGE = 0.12, 0.2  # relevance
 _AS_NEAR = 0.6
+_OUTRIGHT = 0.1  # a score
 _SETTLED = 0.75
 
 
@@ -33,25 +37,37 @@ class Stance(NamedTuple):
 
 def stance_of(proposition: Proposition, passage: Evidence) -> Stance | None:
     """A confirmation counts only if it is so clear that older documents no longer matter."""
-    contrary, confirming = read(proposition, passage)
-    scored = ((_score(features), each.kind, each.clause) for each, features in contrary)
+    weights = _FITTED[proposition.asks_for]
+    contrary, confirming = read(proposition, passage, weights)
+    scored = (
+        (max(weights["bias"] + _score(features, weights), _floor(proposition, each)), each.kind, each.clause)
+        for each, features in contrary
+    )
     best = max((Stance(score, kind, at.sentence, at.current, at.former) for score, kind, at in scored), default=None)
     if best and best.score > 0:
         return best
     return Stance(0, confirming.kind, confirming.clause.sentence) if confirming else None
 
 
-def read(proposition: Proposition, passage: Evidence) -> tuple[Sequence[tuple[Reading, Features]], Reading | None]:
-    """The clauses that may contradict the fact, with their features, and one that clearly confirms it."""
+def read(
+    proposition: Proposition, passage: Evidence, weights: Mapping[str, float] | None = None
+) -> tuple[Sequence[tuple[Reading, Features]], Reading | None]:
+    """The clauses that may contradict the fact, with their features, and one that clearly confirms it.
+
+    With `weights`, a passage that is too far from the topic to score is not read.
+    """
     setting = setting_of(proposition, passage)
-    if greatest_relevance(proposition, setting) < _LEAST:
+    if greatest_relevance(proposition, setting) < _LEAST_OF_PASSAGE:
+        return [], None
+    topic = topic_features(proposition, setting)
+    if weights and _score(topic, weights) < weights["least_topic"]:
         return [], None
     clauses = clauses_of(passage.text)
     kinds = [(clause, kind) for clause in clauses if (kind := revision_kind(proposition, clause))]
     readings = [
         Reading(clause, kind, relevance(proposition, setting, clause, kind in NAMING_KEY))
         for clause, kind in kinds
-        if not is_off_topic(proposition, clause, setting.heading)
+        if proposition.is_case or not is_off_topic(proposition, clause, setting.heading)
     ]
     contrary = [each for each in readings if each.kind not in CONFIRMING and each.relevance >= _LEAST]
     confirming = max(
@@ -60,12 +76,18 @@ def read(proposition: Proposition, passage: Evidence) -> tuple[Sequence[tuple[Re
     confirmed = confirming.relevance if confirming else 0
     # Beside a clause that keeps the key, one that neither names it nor ranks another is about something else.
     contrary = [each for each in contrary if each.kind not in INDIRECT or confirmed < _AS_NEAR * each.relevance]
-    shared = passage_features(proposition, setting, clauses) if contrary else {}
+    shared = topic | key_features(proposition, clauses) if contrary else {}
     return (
         [(each, shared | clause_features(proposition, each, confirmed)) for each in contrary],
         confirming if confirmed >= _SETTLED else None,
     )
 
 
-def _score(features: Features) -> float:
-    return _FITTED["bias"] + sum(_FITTED[name] * value for name, value in features.items())
+def _floor(proposition: Proposition, reading: Reading) -> float:
+    """A diagnosis that is done away with by name needs no weighing, whatever else its document is about."""
+    text = reading.clause.text
+    return _OUTRIGHT if proposition.is_judged and proposition.answer in text and SAYS["retired"].search(text) else -inf
+
+
+def _score(features: Features, weights: Mapping[str, float]) -> float:
+    return sum(weights[name] * value for name, value in features.items())
