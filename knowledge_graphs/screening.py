@@ -1,4 +1,4 @@
-"""Graphs are noisy, so a graph fact goes to experts only if a passage supports it and it can be tested."""
+"""Graphs are noisy, so a graph fact goes to experts only if a passage supports it."""
 
 from caremi.evidence.library import Library
 from caremi.knowledge_graphs.entries import entry_of
@@ -19,7 +19,4 @@ def screen_graph_fact(fact: Fact, library: Library) -> Fact | Rejection:
             return Rejection("unsupported", f"A passage, {passage.ref}, {objection}.")
     if all(objections):
         return Rejection("unsupported", f"The best passage, {passages[0].ref}, {objections[0]}.")
-    if not fact.falsehoods and not fact.open_question:
-        # Its statement would always be true and its denial always false, so the wording would tell the answer.
-        return Rejection("no_false_statement", "The corpora rule out no other tail. Write it as a claim to keep it.")
     return fact

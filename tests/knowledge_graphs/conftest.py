@@ -48,11 +48,6 @@ def worded(triples, library):
         found = zip(corpora.attach(facts.kept), facts.kept, strict=True)
         attached = [_own_evidence_first(fact, given) if given.evidence else fact for fact, given in found]
         results = [(fact.origins[0], screen_graph_fact(fact, corpora)) for fact in attached]
-        if screened == "for support":
-            results = [
-                (row, fact if isinstance(result, Rejection) and result.reason == "no_false_statement" else result)
-                for fact, (row, result) in zip(attached, results, strict=True)
-            ]
         dropped = [Drop(origin, *result) for origin, result in results if isinstance(result, Rejection)]
         return Sifted([result for _, result in results if not isinstance(result, Rejection)], dropped)
 

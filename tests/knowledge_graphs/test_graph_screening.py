@@ -55,15 +55,13 @@ def test_one_sound_passage_is_enough(worded, library):
 
 def test_with_a_real_library(worded):
     book = ["# 流产", "先兆流产可用孕激素治疗，并应适当休息。", "合并抗磷脂综合征者可用肝素治疗，直至分娩。"]
-    facts = worded(
-        "流产/药物治疗/孕激素", "流产/药物治疗/肝素", "流产/药物治疗/红霉素", book=book, screened="for support"
-    )
+    facts = worded("流产/药物治疗/孕激素", "流产/药物治疗/肝素", "流产/药物治疗/红霉素", book=book, screened=True)
     assert [fact.truth.key for fact in facts.kept] == ["孕激素"]
     assert [drop.reason for drop in facts.dropped] == ["unsupported"] * 2
 
 
 def test_without_a_corpus_nothing_passes(worded):
-    (drop,) = worded("流产/药物治疗/孕激素", screened="for support").dropped
+    (drop,) = worded("流产/药物治疗/孕激素", screened=True).dropped
     assert (drop.reason, drop.detail) == ("unsupported", "No corpus has a passage on this triple.")
 
 
@@ -91,7 +89,7 @@ def test_without_a_corpus_nothing_passes(worded):
     ids=["split_term", "other_word", "other_title", "qualifiers_turned", "run_in_entry", "appendix"],
 )
 def test_support_in_the_books_own_words(worded, line, book):
-    (fact,) = worded(line, book=book, screened="for support").kept
+    (fact,) = worded(line, book=book, screened=True).kept
     assert book[-1] in fact.deciding.text
 
 
@@ -108,23 +106,23 @@ def test_support_in_the_books_own_words(worded, line, book):
     ],
 )
 def test_near_misses_are_no_support(worded, line, book):
-    assert [drop.reason for drop in worded(line, book=book, screened="for support").dropped] == ["unsupported"]
+    assert [drop.reason for drop in worded(line, book=book, screened=True).dropped] == ["unsupported"]
 
 
 def test_an_unlisted_relation_gives_a_fact_where_the_corpus_states_it(worded):
     book = ["婴儿在满一周岁之前不能吃蜂蜜。", "健康婴儿的推荐睡姿是仰卧，床面要硬。", "婴儿清醒时可以练习俯卧抬头。"]
     book += ["婴儿不能吃整粒坚果，可以吃米粉。", "没有过敏的婴儿无需禁食鸡蛋。"]
     unstated = ["婴儿/推荐睡姿/俯卧", "婴儿/宜吃/蜂蜜", "婴儿/禁食/米粉", "婴儿/禁食/鸡蛋"]
-    facts = worded("婴儿/禁食/蜂蜜", "婴儿/推荐睡姿/仰卧", *unstated, book=book, screened="for support")
+    facts = worded("婴儿/禁食/蜂蜜", "婴儿/推荐睡姿/仰卧", *unstated, book=book, screened=True)
     assert {(fact.truth.text, fact.truth.denial) for fact in facts.kept} == {
         ("婴儿应禁食蜂蜜", "婴儿无需禁食蜂蜜"),
         ("婴儿的推荐睡姿包括仰卧", "婴儿的推荐睡姿不包括仰卧"),
     }
 
 
-def test_a_fact_whose_wording_would_tell_its_answer_is_held_back(worded):
-    facts = worded("绒毛膜癌/转移部位/肺", book=["绒毛膜癌主要经血行转移，最常转移至肺。"], screened=True)
-    assert (facts.kept, [drop.reason for drop in facts.dropped]) == ([], ["no_false_statement"])
+def test_a_supported_fact_with_no_safe_false_tail_is_kept_and_asked_once(worded):
+    (fact,) = worded("绒毛膜癌/转移部位/肺", book=["绒毛膜癌主要经血行转移，最常转移至肺。"], screened=True).kept
+    assert (fact.falsehoods, len(questions_of(fact))) == ((), 1)
 
 
 def test_own_relations_are_asked_against_their_opposites_or_as_open_questions(worded):

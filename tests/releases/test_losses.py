@@ -51,7 +51,7 @@ def test_a_dropped_row_can_be_read_in_why_and_in_the_report(workspace, run, open
     expect(page.locator(".reason[open] blockquote")).to_contain_text(stems[2])
     of_graph = page.locator(".funnel", has_text="cpubmed.txt").locator(".reason")
     assert all(
-        " | " in text or "\\t" in text or any(held in text for held in ("unsupported", "duplicate", "no false"))
+        " | " in text or "\\t" in text or "unsupported" in text or "duplicate" in text
         for text in of_graph.all_text_contents()
     )
     assert page.locator(".reason:not(:has(blockquote))").count() == 1  # BIOS's off-topic rows, which are only numbers
