@@ -11,8 +11,8 @@ from caremi.expert_review.form.display import form_and_guide
 from caremi.expert_review.form.reading import read_verdict
 from caremi.expert_review.form.wording import QUEUES
 from caremi.expert_review.queues import Queue
+from caremi.expert_review.rechecking import settle_verdicts
 from caremi.expert_review.round_trip import RoundTrip
-from caremi.expert_review.settling import settle
 from caremi.expert_review.studio import Studio
 from caremi.inputs.workspace import Workspace
 from caremi.ledger.decisions import status_counts
@@ -33,7 +33,7 @@ def fact_review(workspace: Workspace, studio: Studio) -> RoundTrip:
         Queue(level, QUEUES[level], *form_and_guide(level), experts, Response, _read, may_skip=level == "first")
         for level, experts in experts_of.items()
     ]
-    return RoundTrip(workspace, studio, queues, lambda db, run: settle(db, workspace.settings, run))
+    return RoundTrip(workspace, studio, queues, lambda db, run: settle_verdicts(db, workspace.settings, run))
 
 
 def push(
@@ -77,7 +77,7 @@ def reopen(workspace: Workspace, ids: Sequence[str] | None) -> Row:
         run = record_run(db, "reopen", workspace.settings.topic, 0)
         concern = Concern(reason="reopened", old=f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S} UTC")
         append(db, "reopenings", ((fact_id, concern.model_dump_json(), run) for fact_id in sorted(chosen)))
-        settle(db, workspace.settings, run)
+        settle_verdicts(db, workspace.settings, run)
     return {"reopened": len(chosen)}
 
 

@@ -12,6 +12,8 @@ from caremi.ledger.tables import make_current
 from caremi.schemas.review import Decision
 from caremi.schemas.settings import Review, Settings
 
+Change = tuple[Decision | None, Decision]  # the one that is replaced, and the new one
+
 # The text under review is the one that experts last objected to. Without an objection, it is the one that they have
 # answered, for as long as the sources say the same: a corpus can change which questions a build makes, or hold the fact
 # back, and that must not undo their work.
@@ -41,8 +43,8 @@ _UNDER_REVIEW = f"""
 """
 
 
-def settle(db: DuckDBPyConnection, settings: Settings, run: int, *, compare: bool = False) -> None:
-    """Every command that changes facts or responses ends with this.
+def settle(db: DuckDBPyConnection, settings: Settings, run: int, *, compare: bool = False) -> list[Change]:
+    """Every command that changes facts or responses ends with this. Returns the decisions that it worked out again.
 
     `compare` looks for contradictions among all facts. Otherwise that is done only if experts have changed a text.
     """
@@ -50,12 +52,11 @@ def settle(db: DuckDBPyConnection, settings: Settings, run: int, *, compare: boo
     if compare or any(_alters_conflicts(*pair) for pair in changed):
         record_conflicts(db, run)
     elif not changed:
-        return
-    _update_decisions(db, settings.review, run)  # a decision on one fact bears on those that contradict it
+        return []
+    return changed + _update_decisions(db, settings.review, run)  # one decision bears on the facts that contradict it
 
 
-def _update_decisions(db: DuckDBPyConnection, rules: Review, run: int) -> list[tuple[Decision | None, Decision]]:
-    """Returns those that were worked out again, each after the one that it replaces."""
+def _update_decisions(db: DuckDBPyConnection, rules: Review, run: int) -> list[Change]:
     under_review = db.execute(_UNDER_REVIEW, [f"{rules.experts} {rules.max_age_days}"]).fetchall()
     bases, before, oldest = {id_: basis for id_, _, basis in under_review}, current_decisions(db), oldest_valid(rules)
     standing = {

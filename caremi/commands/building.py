@@ -43,10 +43,10 @@ def init(folder: Path | None, workspace: Path, sample: bool, download: Path | No
 
 def _preview(workspace: Path, shown: int) -> dict[str, Any]:
     from caremi.flows.preview import preview
-    from caremi.inputs.workspace import Workspace
     from caremi.ledger.reviewed import Reviewed, candidate_rows
 
-    seen = preview(Workspace.open(workspace), progress=True)
+    with caremi._using(workspace) as opened:
+        seen = preview(opened, progress=True)
     rows = [row | {"status": "preview"} for each in seen.trial[:shown] for row in candidate_rows(Reviewed(*each))]
     estimate = {"rows": seen.rows, "facts": seen.facts, "questions": seen.questions, "assist": seen.steps}
     return {"estimate": estimate, "candidates": rows}

@@ -39,6 +39,8 @@ def release(made: dict[str, Any]) -> None:
             )
     if made["withheld"]:
         click.echo(f"Facts withheld: {counted(made['withheld'])}")
+    if made.get("stale"):
+        click.echo(f"Stale facts, left out until experts have judged them again: {made['stale']:,}")
     if made["private_share"] and "private" not in made["splits"]:
         click.echo("No fact fell into the private split, so it has no folder.")
 

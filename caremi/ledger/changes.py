@@ -1,9 +1,11 @@
 """What a run changed, compared with the run before."""
 
+from collections.abc import Collection
+
 from duckdb import DuckDBPyConnection
 
 from caremi.ledger.store import select
-from caremi.ledger.tables import append
+from caremi.ledger.tables import among, append
 from caremi.schemas.construction import without_origins
 from caremi.schemas.errors import CaremiError
 from caremi.schemas.facts import Fact
@@ -78,13 +80,22 @@ def is_up_to_date(db: DuckDBPyConnection, inputs: str) -> bool:
     return db.execute("SELECT arg_max(basis, run) FROM changes").fetchall() == [(refresh_basis(db, inputs),)]
 
 
-def facts_to_check(db: DuckDBPyConnection) -> dict[str, tuple[str, bool]]:
-    """By id: each fact as JSON, and whether experts accepted it. If so it is as they left it, even when stale."""
+def accepted_since_refresh(db: DuckDBPyConnection) -> list[str]:
     query = """
-        SELECT f.id, coalesce(d.accepted->>'fact', f.body), d.accepted IS NOT NULL
-        FROM reviewable_facts f LEFT JOIN current_decisions d ON d.fact_id = f.id ORDER BY f.id
+        SELECT fact_id FROM decisions
+        WHERE until_run IS NULL AND accepted IS NOT NULL AND since_run > (SELECT max(run) FROM changes)
     """
-    rows = db.execute(query).fetchall()
+    return [fact_id for (fact_id,) in db.execute(query).fetchall()]
+
+
+def facts_to_check(db: DuckDBPyConnection, ids: Collection[str] | None = None) -> dict[str, tuple[str, bool]]:
+    """By id: each fact as JSON, and whether experts accepted it. If so it is as they left it, even when stale."""
+    chosen, parameters = among("f.id", ids)
+    query = f"""
+        SELECT f.id, coalesce(d.accepted->>'fact', f.body), d.accepted IS NOT NULL
+        FROM reviewable_facts f LEFT JOIN current_decisions d ON d.fact_id = f.id WHERE {chosen} ORDER BY f.id
+    """
+    rows = db.execute(query, parameters).fetchall()
     return {
         fact_id: (body if is_accepted else without_origins(body), is_accepted) for fact_id, body, is_accepted in rows
     }

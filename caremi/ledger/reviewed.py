@@ -42,10 +42,19 @@ class Reviewed(NamedTuple):
     held: str | None = None  # why it is no candidate until experts accept it
 
     @property
+    def reviewed_by(self) -> str:
+        if self.status != "accepted" or not self.accepted:
+            return "nobody"
+        return "script" if self.accepted.scripted else "experts"
+
+    @property
     def is_unvetted(self) -> bool:
-        """Whether a model wrote it, and no person has accepted it."""
-        is_accepted = self.status == "accepted" and self.accepted and not self.accepted.scripted
-        return bool(self.fact.advice and self.fact.advice.model_written and not is_accepted)
+        return is_unvetted((self.fact.advice or _NO_ADVICE).model_written, self.reviewed_by)
+
+
+def is_unvetted(model_written: bool, reviewed_by: str) -> bool:
+    """Whether a model wrote a fact, and no person has accepted it."""
+    return model_written and reviewed_by != "experts"
 
 
 def reviewed_facts(db: DuckDBPyConnection, ids: Collection[str] | None = None) -> Iterator[Reviewed]:
@@ -77,11 +86,11 @@ def candidate_rows(reviewed: Reviewed) -> Iterator[Row]:
     for passage in shared["evidence"]:
         passage.setdefault("leads_to", None)
         passage["ticked"] = bool(accepted and accepted.ticked and passage["id"] not in accepted.grounds)
-    origin = fact.origins[0]
+    origin, by = fact.origins[0], reviewed.reviewed_by
     for question in questions:
         place = {"id": question.id, "fact_id": fact.id, "source": origin.source, "source_ref": origin.ref}
         own = {"follow_up": question.follow_up, "exam_stem": _keeps_exam_stem(fact, question)}
-        yield place | question.model_dump(mode="json") | own | shared | {"status": status}
+        yield place | question.model_dump(mode="json") | own | shared | {"status": status, "reviewed_by": by}
 
 
 def _keeps_exam_stem(fact: Fact, question: Question) -> bool:

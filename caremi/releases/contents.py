@@ -73,7 +73,7 @@ def gather(db: DuckDBPyConnection, workspace: Workspace, draft: bool, sides: Sid
     withheld = [(each, reason) for each in offered if (reason := _why_withheld(each, sides, chosen))]
     if not (kept := [each for each in offered if not _why_withheld(each, sides, chosen)]):
         raise _nothing_to_release(status, draft, [reason for _, reason in withheld])
-    scripted = any(_reviewed_by(each) == "script" for each in kept)
+    scripted = any(each.reviewed_by == "script" for each in kept)
     canary, model_written = f"caremi canary GUID {salt_and_canary(db)[1]}", any(each.is_unvetted for each in kept)
     marks = Marks(canary, draft, scripted, workspace.settings.sample, model_written)
     quotations = Quotations(workspace, (passage for each in kept for passage in each.fact.evidence))
@@ -97,16 +97,9 @@ def _why_withheld(reviewed: Reviewed, sides: Sides, chosen: set[str] | None) -> 
     return "like_both_splits" if reviewed.fact.id in sides.withheld else None
 
 
-def _reviewed_by(reviewed: Reviewed) -> str:
-    if reviewed.status != "accepted" or not reviewed.accepted:
-        return "nobody"
-    return "script" if reviewed.accepted.scripted else "experts"
-
-
 def _rows(reviewed: Reviewed, sides: Sides, marks: Marks, quotations: Quotations) -> Iterator[Row]:
     added = {
         "slot_id": reviewed.fact.slot_id,
-        "reviewed_by": _reviewed_by(reviewed),
         "corrected": bool(reviewed.accepted and reviewed.accepted.corrected),
         "split": PRIVATE if reviewed.fact.id in sides.private else PUBLIC,
         "draft": marks.draft,

@@ -9,12 +9,14 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
+from caremi.expert_review.rechecking import recheck_acceptances, settle_verdicts
 from caremi.expert_review.settling import settle
 from caremi.expert_review.statistics import review_summary
 from caremi.inputs.digests import digest
 from caremi.inputs.gitignore import ignore_whole
 from caremi.inputs.release_folders import FORMAT_VERSION, MANIFEST, PRIVATE, PUBLIC, QUESTIONS
 from caremi.inputs.workspace import Workspace
+from caremi.ledger.decisions import status_counts
 from caremi.ledger.funnel import funnel
 from caremi.ledger.recording import record_run
 from caremi.ledger.releases import PastRelease, past_releases, provenance, record_items, record_release
@@ -66,7 +68,10 @@ def publish(
     # The ledger commits before the folders move, so that no folder can have a version that the ledger would reuse.
     with ledger.sole_writer(), staged(public, undo=partial(take_back, ledger)) as places, ledger.rewriting() as db:
         run = record_run(db, "release", settings.topic, 0)
+        settle_verdicts(db, settings, run)
+        recheck_acceptances(db, workspace, run)
         settle(db, settings, run, compare=True)
+        stale = status_counts(db)["stale"]
         past = past_releases(db)
         version = chosen_version(version, past, draft)
         privacy = Privacy.of(workspace, db, share, beside=public.parent)
@@ -95,7 +100,7 @@ def publish(
     summary = {
         key: shared[key] for key in ("name", "version", "draft", "notice", "private_share", "withheld", "limited_to")
     }
-    return summary | {"splits": written}
+    return summary | {"stale": stale, "splits": written}
 
 
 def _write_data(split: Split, folder: Path) -> str:

@@ -32,6 +32,12 @@ def editable_texts(fact: Fact) -> dict[str, str]:
     }
 
 
+def with_closed_case(texts: dict[str, str], fact: Fact) -> dict[str, str]:
+    """A question follows its case directly, so a typed case must end as a sentence does."""
+    end = PHRASES[fact.language].stop + PHRASES[fact.language].gap
+    return texts | {"case": texts["case"].removesuffix(end) + end} if texts.get("case") else texts
+
+
 def offered_corrections(sheet: Sheet) -> dict[str, dict[str, str]]:
     """The texts that an adjudicator takes with each extra decision, which is named after the verdict's place."""
     return {
@@ -76,10 +82,7 @@ def _verdict(values: Values, skipped: bool, sheet: Sheet) -> Verdict:
     if not changed or fault_in(data, changed):
         # Something was found wanting and not put right, so the adjudicator gets all that was typed.
         return accepted.model_copy(update={"decision": "skip", "note": _with_edits(note, changed)})
-    if changed.get("case"):
-        phrases = PHRASES[sheet.fact.language]
-        changed["case"] = changed["case"].removesuffix(phrases.stop + phrases.gap) + phrases.stop + phrases.gap
-    return accepted.model_copy(update={"decision": "correct", **changed})
+    return accepted.model_copy(update={"decision": "correct", **with_closed_case(changed, sheet.fact)})
 
 
 def _with_edits(note: str, changed: dict[str, str]) -> str:

@@ -10,7 +10,7 @@ from xlsxwriter import Workbook
 from caremi.expert_review.agenda import plan_review
 from caremi.expert_review.focus import focus_of
 from caremi.expert_review.form.wording import REJECT_REASONS
-from caremi.expert_review.settling import settle
+from caremi.expert_review.rechecking import settle_verdicts
 from caremi.expert_review.spreadsheets.layout import ASKED, HEADINGS, REMOVE, SHOWN, code_of, decisions_of, shown_cells
 from caremi.inputs.atomic import write_atomically
 from caremi.inputs.gitignore import ignore
@@ -53,7 +53,7 @@ def export_spreadsheet(
         wanted = plan_review(workspace.settings.review, limit + judged if level == "first" else 0, db, run, focus)[
             level
         ]
-        settle(db, workspace.settings, run)
+        settle_verdicts(db, workspace.settings, run)
         ids = [each.sheet for each in wanted if expert not in each.barred]
         known, (_, salt) = stored.sheets(db, ids), stored.id_and_salt(db)
         sheets = [known[level, id_] for id_ in ids if focus.chosen is None or known[level, id_].subject in focus.chosen]

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from caremi.expert_review.form.reading import read_verdict
 from caremi.expert_review.form.wording import REJECT_REASONS
+from caremi.expert_review.rechecking import settle_verdicts
 from caremi.expert_review.server.form_checks import EDITABLE, refusal
-from caremi.expert_review.settling import settle
 from caremi.expert_review.spreadsheets.layout import ASKED, HEADINGS, REMOVE, code_of, decisions_of, shown_cells
 from caremi.inputs.tables import Columns, table_records
 from caremi.inputs.workspace import Workspace
@@ -65,7 +65,7 @@ def import_spreadsheet(workspace: Workspace, file: str | Path) -> Row:
     with ledger.writing() as db:
         run = record_run(db, "import", workspace.settings.topic, 0)
         stored.record_responses(db, list(given.values()), (), run)
-        settle(db, workspace.settings, run)
+        settle_verdicts(db, workspace.settings, run)
         return {"rows": {**counts, "refused": len(refused)}, "refused": refused, "facts": status_counts(db)}
 
 

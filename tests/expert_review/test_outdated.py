@@ -3,10 +3,14 @@
 import json
 
 import pytest
+from openpyxl import load_workbook
 
 import caremi
 from benchmarks.label_studio import annotate
+from benchmarks.verdicts import store_verdicts
 from caremi.expert_review.form.wording import UNVETTED
+from caremi.inputs.release_folders import read_release
+from caremi.schemas.review import Verdict
 
 pytestmark = pytest.mark.slow
 
@@ -110,8 +114,10 @@ def test_a_claim_outranks_a_key_until_experts_reject_it(reviewing):
     assert UNVETTED not in task_on(reviewing, "16小时")["data"]["notice"]
     reviewing.both(task_on(reviewing, "20小时"), "reject", reason=["wrong_answer"])
     reviewing.pull()
+    pulled = list(caremi.candidates(reviewing.folder))
+    assert "exam.csv:1" in {item["source_ref"] for item in pulled}
     caremi.refresh(reviewing.folder)
-    assert "exam.csv:1" in {item["source_ref"] for item in caremi.candidates(reviewing.folder)}
+    assert list(caremi.candidates(reviewing.folder)) == pulled
 
 
 def test_a_new_claim_sends_an_accepted_fact_back(reviewing):
@@ -132,3 +138,74 @@ def test_a_newer_or_higher_corpus_holds_a_key_back(workspace, setting, is_held):
     assert ("exam.csv:1" not in build(workspace, EXAM, more=corpus)) == is_held
     proposed = [hold["proposal"]["truth"] for hold in caremi.why("exam.csv:1", workspace)["facts"][0]["holds"]]
     assert proposed == ["初产妇潜伏期的最长时限是20小时"] * is_held
+
+
+def on(words, **verdict):
+    return lambda fact, _: Verdict(**verdict) if words in fact.truth.text else None
+
+
+def released(folder, **options):
+    made = caremi.release(folder, out=folder / "v1", **options)
+    return {row["source_ref"] for row in read_release(folder / "v1")}, made["stale"]
+
+
+def test_a_release_has_the_facts_that_a_rejected_claim_held_back(workspace):
+    build(workspace, EXAM, OWN, more="outdated.starter = false")
+    store_verdicts(workspace, on("20小时", decision="reject", reason="wrong_answer"))
+    assert released(workspace, unreviewed=True) == ({"exam.csv:1", "exam.csv:2"}, 0)
+
+
+def test_a_release_lacks_the_accepted_facts_that_a_corrected_claim_outdates(workspace):
+    (workspace / "claims.jsonl").write_text(json.dumps(CLAIM | {"statement": "初产妇潜伏期的最长时限是{20小时|8小时}"}))
+    assert "exam.csv:1" in build(workspace, EXAM, OWN, more="outdated.starter = false")
+    store_verdicts(workspace, on("16小时", decision="accept"))
+    caremi.refresh(workspace)
+    store_verdicts(workspace, on("20小时", decision="correct", falsehood="初产妇潜伏期的最长时限是16小时"))
+    assert released(workspace) == ({"claims.jsonl:1"}, 1)
+    assert caremi.refresh(workspace)["stale"] == 1
+
+
+def test_a_correction_is_checked_before_it_is_released(workspace):
+    store_verdicts(workspace, on("解毒药", decision="correct", truth="新生儿惊厥时苯巴比妥的负荷量是200ml/kg"))
+    store_verdicts(workspace, on("负荷量是20ml", decision="reject", reason="wrong_answer"))
+    with pytest.raises(caremi.CaremiError, match="No fact has been accepted"):
+        released(workspace)
+
+
+def test_a_release_lacks_a_fact_whose_passage_went_while_experts_had_it(workspace):
+    guide, other = workspace / "guide.txt", "产妇应当早晚刷牙，以免发生牙龈炎。"
+    guide.write_text(f"硫酸镁中毒的孕妇首选的解毒药是葡萄糖酸钙。\n\n{other}", encoding="utf-8")
+    build(workspace, EXAM, OWN, more='corpora = [{name = "guide", path = "guide.txt"}]')
+    store_verdicts(workspace, on("20小时", decision="accept"))
+    sheets = [workspace / f"{name}.xlsx" for name in ("li", "wang")]
+    for sheet in sheets:
+        caremi.review_export(f"{sheet.stem}@example.invalid", workspace, out=sheet, only={"search": "解毒药"}, limit=1)
+    guide.write_text(other, encoding="utf-8")
+    caremi.refresh(workspace, confirm=True)
+    for sheet in sheets:
+        book = load_workbook(sheet)
+        (heading,) = (cell for page in book for row in page for cell in row if cell.value == "结论")
+        heading.offset(row=1).value = "接受"
+        book.save(sheet)
+        counts = caremi.review_import(sheet, workspace)["facts"]
+    assert counts["accepted"] == 2
+    assert released(workspace) == ({"claims.jsonl:1"}, 1)
+
+
+@pytest.mark.parametrize("change", ["none", "own claim", "rejected claim", "exclusion", "newer document"])
+def test_a_preview_shows_what_a_build_would_keep(workspace, run, change):
+    text = "初产妇潜伏期的最长时限由16小时延长至20小时，母儿情况良好时可以继续试产，不必急于干预。"
+    (workspace / "guide.json").write_text(json.dumps([{"title": "初产妇潜伏期管理", "content": text}]))
+    if change == "newer document":
+        build(workspace, EXAM, more='corpora = [{name = "g", path = "guide.json", rank = 1}]\noutdated.starter = false')
+    elif change != "none":
+        build(workspace, EXAM, OWN, more="outdated.starter = false")
+    if change == "rejected claim":
+        store_verdicts(workspace, on("20小时", decision="reject", reason="wrong_answer"))
+        caremi.build(workspace)
+    if change == "exclusion":
+        caremi.exclude(caremi.why("claims.jsonl:1", workspace)["facts"][0]["id"], workspace, reason="Not ours")
+    seen, built = json.loads(run("preview", "--json", "-w", workspace).stdout), list(caremi.candidates(workspace))
+    assert {row["id"] for row in seen["candidates"]} == {row["id"] for row in built}
+    assert seen["estimate"]["questions"] == len(built)
+    assert ("exam.csv:1" in {row["source_ref"] for row in built}) == (change in ("rejected claim", "exclusion"))

@@ -102,6 +102,13 @@ def share(marks):
     return pytest.approx(sum(right for _, right in marks) / len(marks))
 
 
+def clustered_error(marks):
+    """From every pair of questions on one fact."""
+    mean, facts = sum(right for _, right in marks) / len(marks), len(dict(marks))
+    products = sum((one - mean) * (other - mean) for fact, one in marks for its, other in marks if fact == its)
+    return pytest.approx((products * facts / (facts - 1)) ** 0.5 / len(marks))
+
+
 def test_datasets_loads_the_folder(release, tool):
     code = "import datasets, json, sys; print(json.dumps(datasets.load_dataset(sys.argv[1])['test'].to_list()))"
     assert json.loads(tool("python", "-c", code, release).stdout) == read_release(release)
@@ -135,7 +142,8 @@ def test_lm_eval_scores_a_scripted_model(release, tool, script, tmp_path):
         model = f"model=scripted,base_url=http://127.0.0.1:{server.server_port}/v1/chat/completions"
         tasks = ("--include_path", release / "tasks", "--tasks", "caremi", "--apply_chat_template")
         try:
-            tool("lm_eval", *tasks, "--model", "local-chat-completions", "--model_args", model, "--output_path", "out")
+            tested = ("--model", "local-chat-completions", "--model_args", model)
+            table = tool("lm_eval", *tasks, *tested, "--output_path", "out", "--log_samples").stdout
         finally:
             server.shutdown()
     results = json.loads(next((tmp_path / "out").rglob("results*.json")).read_text())["results"]
@@ -144,6 +152,10 @@ def test_lm_eval_scores_a_scripted_model(release, tool, script, tmp_path):
         assert results[f"caremi_{kind}"]["answered,none"] == 1
     for kind in ("open", "premise"):
         assert results[f"caremi_{kind}"]["word_match,none"] == share(marks[kind])
+        assert results[f"caremi_{kind}"]["word_match_stderr,none"] == clustered_error(marks[kind])
+    assert (error := results["caremi_tf"]["accuracy_stderr,none"]) == clustered_error(marks["tf"])
+    assert f"{error:.4f}" in table
+    assert "_stderr" not in table
 
 
 def test_caremi_reads_the_same_replies_alike(release, script):
@@ -164,3 +176,4 @@ def test_inspect_scores_a_mock_model_with_and_without_a_grader(release, tool, sc
     # A fact's questions are right or wrong together here, so clustering must widen the error.
     tf = by_rule["caremi_tf"]["verdict"]
     assert tf["stderr"] > 1.2 * (tf["accuracy"] * (1 - tf["accuracy"]) / len(marks["tf"])) ** 0.5
+    assert tf["stderr"] == clustered_error(marks["tf"])

@@ -1,5 +1,6 @@
 """A workspace's current candidates as a benchmark."""
 
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -7,17 +8,21 @@ from caremi.evaluation.benchmarks.format import Format, Reading
 from caremi.evaluation.follow_ups import follow_up_of
 from caremi.evaluation.items import item_of
 from caremi.inputs.workspace import Workspace
-from caremi.ledger.reviewed import MODEL_WRITTEN, candidates
+from caremi.ledger.reviewed import MODEL_WRITTEN, candidates, is_unvetted
 from caremi.ledger.store import Ledger, Row
 from caremi.schemas.evaluation import Item
 from caremi.schemas.families import FAMILIES
 
 WORDING, EXAM_STEM = "wording", "exam_stem"  # a facet, and its value for questions that a model may have trained on
+_NOT_BY_EXPERTS = {
+    "nobody": "Unreviewed: {} have not been accepted in review.",
+    "script": "Scripted: {} were accepted by a script, not by experts.",
+}
 
 
 def reading_of(name: str, rows: Iterable[Row], mode: str) -> Reading:
     """For candidates and released questions, which have the same fields."""
-    reading, unreviewed, model_written = Reading(name), 0, 0
+    reading, model_written, reviewers = Reading(name), 0, Counter[str]()
     for row in rows:
         in_doubt = "contradicted" in row["flags"] and row["status"] != "accepted"
         if row["status"] in ("rejected", "stale") or in_doubt or (mode == "mcq" and row["kind"] != "mcq"):
@@ -26,15 +31,13 @@ def reading_of(name: str, rows: Iterable[Row], mode: str) -> Reading:
             reading.items.append(item := _with_facets(item_of(row), row))
             if row.get("follow_up"):
                 reading.follow_ups[item.id] = follow_up_of(item, row["follow_up"])
-            unreviewed += row["status"] != "accepted"
-            model_written += bool(row.get("model_written")) and (
-                row["status"] != "accepted" or row.get("reviewed_by") == "script"
-            )
+            reviewers[row["reviewed_by"]] += 1
+            model_written += is_unvetted(bool(row.get("model_written")), row["reviewed_by"])
     if model_written:
         reading.notices.append(MODEL_WRITTEN.format(model_written))
-    if unreviewed:
-        share = f"{unreviewed:,} of this benchmark's {len(reading.items):,} questions"
-        reading.notices.append(f"Unreviewed: {share} have not been accepted in review.")
+    for reviewer, notice in _NOT_BY_EXPERTS.items():
+        if count := reviewers[reviewer]:
+            reading.notices.append(notice.format(f"{count:,} of this benchmark's {len(reading.items):,} questions"))
     return reading
 
 
