@@ -3,8 +3,9 @@
 from caremi.assistance.asking import Draft
 from caremi.assistance.en_es_fidelity import drift
 from caremi.assistance.fidelity import frame_of, with_key
+from caremi.assistance.subjects import changed_subject
 from caremi.exams.en_es.statements import Parts, fact_of, is_open_question
-from caremi.language.en_es import holds
+from caremi.language.en_es import holds, words
 from caremi.schemas.facts import Fact, Statement
 from caremi.schemas.rows import ExamItem
 from caremi.schemas.steps import Rejection
@@ -24,6 +25,11 @@ def fact_from_draft(item: ExamItem, parts: Parts, draft: Draft) -> Fact | Reject
         return Rejection("not_a_statement", f"It does not stand alone as a statement: {truth.text}")
     for wording in (question, frame_of(truth)):
         if fault := drift(parts.ask, wording, [parts.key, *parts.options], item.language):
+            return fault
+    # In the statement, the key may take the place of the noun that is asked for: "Which organ…", "The placenta…".
+    asked_for = "".join(words(question)[1:2])
+    for wording in (question, f"{frame_of(truth)} {asked_for}"):
+        if fault := changed_subject(parts.ask, wording, parts.case, item.language):
             return fault
     if holds(question, parts.key):
         return Rejection("answer_in_question", f"The question states its answer, {parts.key}.")

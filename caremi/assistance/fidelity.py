@@ -1,9 +1,10 @@
-"""Checks that a model's Chinese wording keeps the original's amounts, negation, direction and superlatives."""
+"""Checks that a model's Chinese wording keeps the original's subjects, amounts, negation, direction and rank."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable
 
+from caremi.assistance.subjects import changed_subject
 from caremi.language.folding import fold, identity
 from caremi.language.negation import NEGATIVE, negations_in
 from caremi.language.quantities import in_figures, quantities_in
@@ -24,14 +25,23 @@ OPPOSITES = {
     "bound": ("大于|高于|多于|超过", "小于|低于|少于", ("体重大于", "体重低于")),
     "order": ("[产孕术生]前", "[产孕术生]后", ("产前出血", "产后出血")),
     "time": ("最早|早期", "最[晚迟]|晚期", ("妊娠早期", "怀孕晚期")),
+    "fever": ("高[热烧]", "低[热烧]", ("持续高烧", "持续低烧")),
     "extreme": ("最[多大高长]|最常见", "最[少小低短]", ("最常见的原因", "最少见的原因")),
 }
 
 
 def amounts(text: str) -> Counter[object]:
     """Each amount with its unit and bounds, and each numeral as written, so that B12 cannot become B6."""
-    measured = [found[:3] for found in quantities_in(in_figures(fold(_ONLY_ASKS.sub("", text))))]
-    return Counter([*measured, *numerals(text).elements()])
+    return Counter([*_measured(text), *numerals(text).elements()])
+
+
+def _measured(text: str) -> list[tuple[float, float, str]]:
+    return [found[:3] for found in quantities_in(in_figures(fold(_ONLY_ASKS.sub("", text))))]
+
+
+def _in_order(text: str) -> list[tuple[float, float, str]]:
+    """Amounts in one unit must keep their order, or two doses could change places."""
+    return sorted(_measured(text), key=lambda amount: amount[2])
 
 
 def numerals(text: str) -> Counter[str]:
@@ -46,7 +56,7 @@ def drift(old: str, new: str, *, made_positive: bool = False) -> Rejection | Non
     """How `new` departs from `old`, if it does. Neither holds the key."""
     if len(new) > LONGEST:
         return Rejection("too_long", f"The wording runs over {LONGEST} characters.")
-    if amounts(old) != amounts(new):
+    if amounts(old) != amounts(new) or _in_order(old) != _in_order(new):
         return Rejection("changed_numbers", f"A number or unit changed: {new}")
     if bool(_RANK.search(old)) != bool(_RANK.search(new)):
         return Rejection("changed_sense", f"A superlative came or went: {new}")
@@ -59,15 +69,21 @@ def drift(old: str, new: str, *, made_positive: bool = False) -> Rejection | Non
     return None
 
 
-def rewording_fault(old: str, key: str, new: Statement, *, made_positive: bool = False) -> Rejection | None:
-    """How the statement `new` changes the meaning, if it does. `old` is the original text around `key`."""
+def rewording_fault(
+    old: str, key: str, new: Statement, given: str = "", *, made_positive: bool = False
+) -> Rejection | None:
+    """How the statement `new` changes the meaning, if it does.
+
+    `old` is the original text around `key`. Words may also be taken from what is `given`, such as the case.
+    """
     if new.key != key:
         return Rejection("changed_key", f"The key {key} became {new.key}")
-    given = set(old + key)
+    written = set(old + key)
     # Words beside a key can give it another unit or bound.
-    if any(not given.issuperset(new.text[slice(*found.span)]) for found in quantities_in(new.text)):
+    if any(not written.issuperset(new.text[slice(*found.span)]) for found in quantities_in(new.text)):
         return Rejection("changed_numbers", f"A number or unit changed: {new.text}")
-    return drift(old, frame_of(new), made_positive=made_positive) or statement_fault(new, old)
+    fault = drift(old, frame_of(new), made_positive=made_positive) or statement_fault(new, old)
+    return fault or changed_subject(old, frame_of(new), given)
 
 
 def statement_fault(new: Statement, old: str = "") -> Rejection | None:
@@ -81,10 +97,14 @@ def leak(old: str, new: str, keys: Iterable[str]) -> Rejection | None:
     return None if named is None else Rejection("answer_leaked", f"The wording names {named}: {new}")
 
 
-def faithful_question(old: str, question: str | None, keys: Iterable[str]) -> str | None:
+def faithful_question(old: str, question: str | None, keys: Iterable[str], given: str = "") -> str | None:
     """The question, if it asks what `old` says and names no answer."""
     asked = (question or "").strip().rstrip("？?")
-    is_sound = asked and not asked.endswith("吗") and not (drift(old, asked) or leak(old, asked, keys))
+    is_sound = (
+        asked
+        and not asked.endswith("吗")
+        and not (drift(old, asked) or leak(old, asked, keys) or changed_subject(old, asked, given))
+    )
     return f"{asked}？" if is_sound else None
 
 

@@ -17,6 +17,7 @@ from caremi.assistance.fidelity import (
     trimmed_statement,
     with_key,
 )
+from caremi.assistance.subjects import unmentioned
 from caremi.evidence.library import Library
 from caremi.exams.options import sound_distractors
 from caremi.exams.statements import MOST_FALSEHOODS
@@ -114,13 +115,15 @@ def _ungrounded(truth: Statement, span: tuple[int, int], source: Evidence) -> Re
     if identity(truth.key) not in identity(source.text[slice(*span)]):
         return Rejection("key_not_in_quote", f"The quote does not give the key of: {truth.text}")
     # With and without spaces: one may part a name from a number, or only be where a line broke.
-    stated = amounts("，".join((source.title or "", source.heading or "", source.text, "".join(source.text.split()))))
-    quoted = numerals("，".join(clauses))
+    whole = "，".join((source.title or "", source.heading or "", source.text, "".join(source.text.split())))
+    stated, quoted = amounts(whole), numerals("，".join(clauses))
     if amounts(truth.text).keys() - stated or numerals(truth.key) - quoted:
         return Rejection("changed_numbers", f"A number or unit is not the passage's: {truth.text}")
     keyed = [clause for clause in clauses if identity(truth.key) in identity(clause)] or ["，".join(clauses)]
     if not min(map(_denials, keyed)) <= _denials(truth.text) <= sum(map(_denials, clauses)):
         return Rejection("changed_negation", f"A negation came or went: {truth.text}")
+    if foreign := unmentioned(truth.text, whole):
+        return Rejection("changed_subject", f"The passage does not name {', '.join(foreign)}: {truth.text}")
     return None
 
 

@@ -78,7 +78,7 @@ def _request(item: ExamItem) -> tuple[dict[str, Any], FactMaker]:
 def _fact(item: ExamItem, shown: Shown, draft: Draft) -> Fact | Rejection:
     case, ask, key, _ = shown
     keyed = trimmed_statement(draft.before or "", draft.key or "", draft.after or "")
-    if fault := rewording_fault(ask, key, keyed, made_positive=draft.key_is_false):
+    if fault := rewording_fault(ask, key, keyed, case, made_positive=draft.key_is_false):
         return fault
     others = [with_key(keyed, option) for option in shown.options if option in (draft.options or ())]
     if not others:
@@ -87,7 +87,11 @@ def _fact(item: ExamItem, shown: Shown, draft: Draft) -> Fact | Rejection:
 
     stem = clean_stem(item.stem)
     thin = lacks_findings(stem, split_stem(stem))
-    question = None if draft.key_is_false else faithful_question(frame_of(keyed), draft.question, [key, *shown.options])
+    question = (
+        None
+        if draft.key_is_false
+        else faithful_question(frame_of(keyed), draft.question, [key, *shown.options], case + ask)
+    )
     single = (
         draft.single_answer and not (draft.key_is_false or is_negative(ask)) and "several_answers" not in item.flags
     )

@@ -78,7 +78,8 @@ def _found(assistant: Assistant, fact: Fact, finding: Finding | Unanswered) -> C
     old, new = fact.truth, trimmed_statement(finding.before or "", finding.key or "", finding.after or "")
     if finding.verdict == "pass" or new.text == old.text:
         return Checked(assistant.touched(fact, "passed"))
-    if fault := rewording_fault(frame_of(old), old.key, new):
+    given = "，".join([fact.case, *(f"{each.heading or ''}，{each.text}" for each in fact.evidence)])
+    if fault := rewording_fault(frame_of(old), old.key, new, given):
         return assistant.dropped(fact, f"rewrite_{fault.reason}", fault.detail)
     wrong = [false.key for false in fact.falsehoods if frame_of(false) == frame_of(old)]
     if not wrong:  # the rules' denial does not fit the new words

@@ -62,9 +62,10 @@ def _lay_wording(fact: Fact, spoken: Spoken) -> LayWording | Rejection:
         return Rejection("changed_key")
     before, after = spoken.claim.split(SLOT)
     old, new, asked = fact.truth, trimmed_statement(before, fact.truth.key, after), _asked(fact)
-    if fault := rewording_fault(frame_of(old), old.key, new) or leak(frame_of(old), frame_of(new), _keys(fact)):
+    given = "，".join((fact.case, frame_of(old), asked or ""))
+    if fault := leak(frame_of(old), frame_of(new), _keys(fact)) or rewording_fault(frame_of(old), old.key, new, given):
         return fault
-    question = asked and faithful_question(asked, spoken.question, _keys(fact))
+    question = asked and faithful_question(asked, spoken.question, _keys(fact), given)
     return LayWording(of=fact.setting, before=new.before, after=new.after, asked=asked, question=question)
 
 

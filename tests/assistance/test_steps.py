@@ -30,6 +30,7 @@ FACT = Fact(
     single_answer=True,
     open_question="6月龄婴儿最先添加的辅食是什么？",
     choice_question="6月龄婴儿最先添加的辅食是什么？",
+    evidence=(Evidence(id="e", corpus="guide", ref="a:1", text="足月婴儿满6月龄时添加辅食。"),),
 )
 
 
@@ -67,6 +68,45 @@ def test_opposites_are_noticed(example):
     assert fidelity.drift(*example).reason == "changed_sense"
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("硫酸镁中毒的解毒药是", "硫酸锌中毒的解毒药是"),
+        ("孕妇每日补铁", "孕妇每日补钙"),
+        ("孕妇每日补铁", "孕妇每次补铁"),
+        ("孕妇每日补铁", "婴儿每日补铁"),
+        ("维生素D缺乏可致", "维生素A缺乏可致"),
+        ("新生儿肺炎首选", "新生儿支原体肺炎首选"),
+        ("妊娠期糖尿病的孕妇首选", "孕妇首选"),
+        ("地西泮口服用于", "地西泮静脉注射用于"),
+        ("苯巴比妥20mg/kg用于", "苯巴比妥20mg用于"),
+        ("布洛芬每次半片用于", "布洛芬每次一片用于"),
+        ("首剂20mg，维持5mg的药是", "首剂5mg，维持20mg的药是"),
+        ("产妇的产程约需", "经产妇的产程约需"),
+        ("过期妊娠应", "妊娠应"),
+        ("妊娠中期应", "妊娠期应"),
+    ],
+)
+def test_another_drug_dose_disease_or_patient_is_noticed(old, new):
+    for one, other in ((old, new), (new, old)):
+        assert fidelity.rewording_fault(one, "甲", Statement(before=other, key="甲"))
+        assert fidelity.faithful_question(one, f"{other}什么", ["甲"]) is None
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("新生儿脐部护理的要点是", "听说照顾新生儿的肚脐，要紧的是"),
+        ("哺乳期乳腺炎最常见的致病菌是", "听说喂奶期间得了乳腺炎，最常见的致病菌是"),
+        ("小儿腹泻最常见的病原体是", "我看到有人讲，孩子拉肚子，最常见的病原体是"),
+        ("新生儿生理性黄疸出现于生后几天", "新生儿生理性黄疸出现于生后"),
+        ("下列哪项是前置胎盘的典型症状", "前置胎盘的典型症状是"),
+    ],
+)
+def test_other_names_and_framing_words_pass(old, new):
+    assert fidelity.rewording_fault(old, "甲", Statement(before=new, key="甲")) is None
+
+
 DOSE = item("孕12周前每日叶酸怎样补", "0.4", "40")
 SLEEP = item("哪种睡法对婴儿不安全", "俯卧", "仰卧")
 
@@ -81,6 +121,7 @@ SLEEP = item("哪种睡法对婴儿不安全", "俯卧", "仰卧")
         (DOSE, {"before": "孕期每日补叶酸"}, "changed_numbers"),
         (DOSE, {"before": "孕12周前每日不宜补叶酸"}, "changed_negation"),
         (DOSE, {"before": "孕12周前每日最多补叶酸"}, "changed_sense"),
+        (DOSE, {"before": "孕12周前每日补碘"}, "changed_subject"),
         (DOSE, {"after": "吗"}, "not_a_statement"),
         (DOSE, {"key_is_false": True}, "changed_negation"),
         (DOSE, {"options": ["4000"]}, "no_other_option"),
@@ -122,6 +163,8 @@ HONEY = {"before": "1岁以内的婴儿不宜吃", "key": "蜂蜜", "quote": "�
         ({"before": "本指南建议补充维生素D"}, "not_a_statement"),
         ({"before": "婴儿每日不应补充维生素D"}, "changed_negation"),
         ({"before": "非早产儿每日补"}, ["非早产儿每日补400单位", "非早产儿每日补40000单位"]),
+        ({"before": "婴儿每日应补充维生素A"}, "changed_subject"),
+        ({"before": "孕妇每日应补充维生素D"}, "changed_subject"),
         ({"wrong_keys": ["400单位"]}, "no_false_statement"),
         (HONEY, ["1岁以内的婴儿不宜吃蜂蜜", "1岁以内的婴儿不宜吃米粉"]),
         (HONEY | {"before": "1岁以内的婴儿宜吃", "quote": "宜吃蜂蜜，以免中毒"}, "changed_negation"),
@@ -131,7 +174,7 @@ def test_mining(assisted, steps, reply, expected):
     text = "婴儿每日应补充\n维生素D 400单位。1岁以内的婴儿不宜吃蜂蜜，以免中毒。"
     usual = {"usable": True, "before": "婴儿每日应补充维生素D", "key": "400单位", "wrong_keys": ["40000单位"]}
     assisted.scripts["mine"] = lambda _: usual | {"quote": "婴儿每日应补充维生素D400单位"} | reply
-    passage = Passage(ORIGIN, "infant", Evidence(id="e", corpus="guide", ref="a:1", text=text))
+    passage = Passage(ORIGIN, "infant", Evidence(id="e", corpus="guide", ref="a:1", text=text, heading="非早产儿"))
     assert outcome(mine(steps.mining, [passage])[0]) == expected
 
 
@@ -152,6 +195,7 @@ def test_a_rewrite_reaches_the_false_statements_and_questions(check):
         ([REWRITE, {"verdict": "discard"}], "rewrite_rejected"),
         ([REWRITE | {"key": "蛋黄"}], "rewrite_changed_key"),
         ([REWRITE | {"before": "4月龄婴儿最先添加的辅食是"}], "rewrite_changed_numbers"),
+        ([REWRITE | {"before": "6月龄贫血婴儿最先添加的辅食是"}], "rewrite_changed_subject"),
     ],
 )
 def test_a_rewrite_is_checked(check, replies, reason):
@@ -217,6 +261,7 @@ def test_a_parents_words_keep_gold_and_word_yes_and_no_alike(check):
         ("6月龄的宝宝可以吃【空】", "unused_changed_sense"),
         ("我买了含铁米粉，6月龄的宝宝最先加【空】", "unused_answer_leaked"),
         ("6月龄的宝宝最先加米粉", "unused_changed_key"),
+        ("6月龄的宝宝湿疹，最先加的辅食是【空】", "unused_changed_subject"),
         (None, "unused_model_declined"),
     ],
 )

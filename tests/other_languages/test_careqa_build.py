@@ -137,6 +137,15 @@ def test_a_changed_key_is_dropped(folder, model_server):
     assert {row["key"] for row in caremi.candidates(folder)} == {"Oxytocin"}
 
 
+@pytest.mark.parametrize(("old", "new"), [("tétanos", "sarampión"), ("birth", "surgery"), (" en el útero", "")])
+def test_another_subject_is_dropped(folder, model_server, monkeypatch, old, new):
+    for key, texts in WORDED.items():
+        monkeypatch.setitem(WORDED, key, (texts[0], *(text.replace(old, new) for text in texts[1:])))
+    with_model(folder, model_server(script), 'reword = "m"')
+    caremi.build(folder)
+    assert dropped(folder, "reword") == {"changed_subject": 1, "several_answers": 1}
+
+
 def test_eval_asks_in_each_facts_language(folder, model_server, run):
     server = model_server(lambda call: "Sí." if "¿" in call.prompt else "Yes.")
     with_model(folder, server)
