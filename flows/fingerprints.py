@@ -16,7 +16,7 @@ from caremi.schemas.settings import Source
 
 # Hashing a graph of many gigabytes would take longer than all the rest. Any write changes a file's ctime.
 _LARGE = 500_000_000
-_NOT_RULES = {"__pycache__", "commands", "demand", "evaluation", "expert_review", "ledger", "releases", "sample"}
+_NOT_RULES = {"__pycache__", "api", "commands", "demand", "evaluation", "expert_review", "ledger", "releases", "sample"}
 _LIBRARIES = ("jieba", "opencc", "tantivy", "pypdfium2")
 _AFTER_THE_BUILD = {"review", "release", "services", "refresh", "schedules", "budget", "judge"}
 

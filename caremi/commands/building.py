@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 import caremi
+from caremi.api.access import using
 from caremi.commands.common import calls, counted, place, suggest, workspace_option
 from caremi.commands.inspecting import deciding_sentence, print_funnel
 
@@ -45,7 +46,7 @@ def _preview(workspace: Path, shown: int) -> dict[str, Any]:
     from caremi.flows.preview import preview
     from caremi.ledger.reviewed import Reviewed, candidate_rows
 
-    with caremi._using(workspace) as opened:
+    with using(workspace) as opened:
         seen = preview(opened, progress=True)
     rows = [row | {"status": "preview"} for each in seen.trial[:shown] for row in candidate_rows(Reviewed(*each))]
     estimate = {"rows": seen.rows, "facts": seen.facts, "questions": seen.questions, "assist": seen.steps}
