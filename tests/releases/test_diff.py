@@ -6,7 +6,7 @@ import caremi
 from caremi.inputs.release_folders import read_release
 from caremi.ledger.store import Ledger
 from caremi.ledger.tables import make_current
-from caremi.schemas.review import Concern, Verdict
+from caremi.schemas.review import Verdict
 
 pytestmark = pytest.mark.slow
 
@@ -52,8 +52,7 @@ def test_reasons_from_review(reviewed, before, changes, judge, run, tmp_path):
         }.get(fact.id)
 
     judge(reviewed, second_thoughts)
-    with Ledger(reviewed / "ledger.duckdb").writing() as db:
-        make_current(db, "concerns", [(stale, Concern(reason="evidence_vanished", old="旧文").model_dump_json())], 9)
+    caremi.review_reopen([stale], reviewed)
     found = changes()
     assert ("changed", "correction", "wording") in found.pop(corrected)
     assert found == {
