@@ -16,6 +16,7 @@ from caremi.inputs.layouts import EXAM_COLUMNS, Glance, SourceFormat, bios_role,
 from caremi.inputs.tables import heading
 from caremi.inputs.user_questions import looks_like_questions
 from caremi.inputs.workspace import check_name, data_files, opened
+from caremi.language.characters import HAN, HAN_RANGE
 from caremi.language.en_es import is_spaced, sentence_spans, spaced_language
 from caremi.schemas.errors import CaremiError
 from caremi.schemas.settings import Corpus, Source
@@ -23,7 +24,7 @@ from caremi.schemas.settings import Corpus, Source
 _BENCHMARK_FIELDS = {heading(name) for name in ("wrong_answer", "answer-wrong", "standard_answer", "gold", "response")}
 _PASSAGE_FIELDS = {"text", "content", "contents", "body", "正文", "内容"}
 _PROSE_SUFFIXES = ("", ".txt", ".text", ".md", ".markdown")
-_HAN = re.compile(r"[\u4e00-\u9fff]")
+_HAN = re.compile(HAN)
 _ESCAPED = re.compile(r"\\u([0-9a-fA-F]{4})")
 _NOTES = re.compile("readme|licen[cs]e|notice|changelog|citation|contributing", re.IGNORECASE)
 _UNFINISHED = (".crdownload", ".part", ".incomplete")
@@ -141,7 +142,7 @@ def _unusable(path: Path, seen: Glance) -> str | None:
         is_corpus = bool(seen.fields & _PASSAGE_FIELDS) and not EXAM_COLUMNS.is_header(list(seen.fields))
     else:
         # Word lists, tables and lists of questions have next to no statements.
-        sentences = len(re.findall("[\u4e00-\u9fff）)”][。！]", text))
+        sentences = len(re.findall(f"[{HAN_RANGE}）)”][。！]", text))
         is_corpus = (
             path.suffix.lower() in _PROSE_SUFFIXES and sentences * 500 > chinese and sentences > text.count("？")
         )

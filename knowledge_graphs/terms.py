@@ -5,12 +5,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from caremi.inputs.rule_tables import rule_table
+from caremi.language.characters import HAN, HAN_RANGE
 from caremi.language.folding import simplify
 from caremi.schemas.steps import Rejection
 
 LONGEST = 24
-_HAN = "\u4e00-\u9fff"
-_HAS_HAN = re.compile(f"[{_HAN}]")
+_HAS_HAN = re.compile(HAN)
 
 
 class Repair(NamedTuple):
@@ -23,7 +23,7 @@ REPAIRS = {
     "markup": Repair("[\ufeff\u200b_*]", "_白念珠菌_阴道炎", "白念珠菌阴道炎"),
     "gloss": Repair(r"\s?[（(\[][A-Za-z][A-Za-z\d\s'’-]{1,40}[）)\]]", "胎儿生长受限（FGR）", "胎儿生长受限"),
     "stray_marks": Repair(r"^[\s、，,.。;；:：]+|[\s、，,.。;；:：（(]{1,9}$", "、乳房胀痛。", "乳房胀痛"),
-    "spaces": Repair(rf"(?<=[{_HAN}、])\s+|\s(?=[{_HAN}、])", "维生素 K 缺乏", "维生素K缺乏"),
+    "spaces": Repair(rf"(?<=[{HAN_RANGE}、])\s+|\s(?=[{HAN_RANGE}、])", "维生素 K 缺乏", "维生素K缺乏"),
     "doubled_and": Repair("、(?=[及和与])", "吸烟、及饮酒", "吸烟及饮酒"),
     "and_so_on": Repair("(?<![中相均])等$", "奶癣等", "奶癣"),
     "reporting_verb": Repair(
@@ -86,7 +86,7 @@ _GENERIC_NOUNS = (
 )
 _GENERIC = "|".join(f"{_MODIFIERS} {_GENERIC_NOUNS}".split())
 
-FAULTS = rule_table(dict[str, Fault], "knowledge_graphs/terms.toml", "faults", HAN=_HAN, GENERIC=_GENERIC)
+FAULTS = rule_table(dict[str, Fault], "knowledge_graphs/terms.toml", "faults", HAN=HAN_RANGE, GENERIC=_GENERIC)
 _FAULTS = [(re.compile(fault.pattern), fault) for fault in FAULTS.values()]
 _MEASURED = re.compile(r"[≥≤＞＜%％℃]|\d\s?(?:mm|cm|ml|mg|kg|g|次|天|日|周|月|年|岁|小时(?!尿)|分钟|个)", re.IGNORECASE)
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from caremi.inputs.rule_tables import rule_table
 from caremi.knowledge_graphs.templates import Sentence
+from caremi.language.characters import HAN
 
 
 class Form(NamedTuple):
@@ -22,7 +23,7 @@ FORMS = rule_table(dict[str, Form], "knowledge_graphs/unlisted.toml", "forms", V
 
 def general_sentence(relation: str) -> Sentence | None:
     """None for a name that is not a short Chinese phrase."""
-    if not re.fullmatch("[\u4e00-\u9fff]{1,10}", relation):
+    if not re.fullmatch(f"{HAN}{{1,10}}", relation):
         return None
     found, form = next((found, form) for form in FORMS.values() if (found := re.fullmatch(form.pattern, relation)))
     says, denies = (f"{{head}}{found.expand(words)}{{tail}}" for words in (form.says, form.denies))

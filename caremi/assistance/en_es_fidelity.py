@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from caremi.exams.en_es.cues import first_cue
-from caremi.language.en_es import HAN, holds, negations, spaced_language, words
+from caremi.language.characters import HAN
+from caremi.language.en_es import holds, negations, spaced_language, words
 from caremi.schemas.base import Language
 from caremi.schemas.steps import Rejection
 

@@ -13,8 +13,8 @@ from caremi.evidence.dates import iso_date
 from caremi.inputs.layouts import CLAIM_COLUMNS, glance, wrong_layout
 from caremi.inputs.named_records import named_records
 from caremi.inputs.text import row_text
+from caremi.language.characters import HAN
 from caremi.language.clauses import shared_ends
-from caremi.language.en_es import HAN
 from caremi.language.folding import fold, identity, visible
 from caremi.language.verdicts import polarity
 from caremi.schemas.base import content_id

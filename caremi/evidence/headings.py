@@ -5,6 +5,8 @@ from collections import deque
 from functools import lru_cache
 from typing import NamedTuple
 
+from caremi.language.characters import HAN, HAN_RANGE
+
 SEPARATOR = " › "
 _NUMERAL = "[一二三四五六七八九十百]{1,4}"
 _LONGEST = 32
@@ -31,12 +33,12 @@ _SECTIONS = frozenset(range(_CHAPTER + 1, _ASPECT))
 CHAPTER_MARKER = re.compile(KINDS["chapter"].marker)
 _PROSE = re.compile("[，,；;。？！]")
 # Scanners read the brackets of 【临床表现】 in any mixture.
-LABEL = re.compile(r"[【［\[｛]([\u4e00-\u9fff、]{2,14})[】］\]｝]")
+LABEL = re.compile(rf"[【［\[｛]([{HAN_RANGE}、]{{2,14}})[】］\]｝]")
 _OPENERS = frozenset("#第一二三四五六七八九十百（(【［[｛")  # of markers and labels; spares most lines their patterns
-_NAME = r"[\u4e00-\u9fff][\u4e00-\u9fffA-Z]{1,15}"
+_NAME = rf"{HAN}[{HAN_RANGE}A-Z]{{1,15}}"
 _GLOSS = r" ?[(（][A-Za-z][^()（）]{3,80}[)）]"
 # 鹅口疮(thrush)是…: the opening of an entry, which still names the subject where the scan lost the heading.
-_DEFINITION = re.compile(rf"(?<![\u4e00-\u9fff])一*({_NAME}){_GLOSS}，?(?:是|指|系|又|也|亦|简称|为|由)")
+_DEFINITION = re.compile(rf"(?<!{HAN})一*({_NAME}){_GLOSS}，?(?:是|指|系|又|也|亦|简称|为|由)")
 # Where a scan ran a heading into its text, the name ends at its own repetition, a gloss or the next number.
 _RUN_IN = re.compile(rf"(.{{3,20}}?)(?=\1|{_GLOSS}|[一—]、|[（(][一—－][）)]|[1l][.．])")
 _GENERAL = re.compile(

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from caremi.inputs.rule_tables import rule_table
+from caremi.language.characters import HAN, HAN_RANGE
 from caremi.language.folding import identity, narrow, visible
 
 BLANK = "\ue000"  # a private-use character, so that no source text is taken for it
@@ -35,9 +36,8 @@ _LABEL = re.compile(
     rf"|[【\[](?:题干|题目|问题|提问|提示|{_CASE_LABEL})[】\]][:：]? ?|^(?:判断题?|是非题|单选题|{_CASE_LABEL})[:：] ?"
 )
 _WIDE_ALPHANUMERIC = re.compile("[０-９Ａ-Ｚａ-ｚ％]")
-_HAN = "\u4e00-\u9fff"
 _MISSPELT = rule_table(dict[str, str], "exams/misspellings.toml", "misspellings")
-_ONLY_HAN = re.compile(f"[{_HAN}]+")
+_ONLY_HAN = re.compile(f"{HAN}+")
 _MISSPELLING = re.compile("|".join(sorted(_MISSPELT, key=len, reverse=True)))
 # All that a repair can apply to in text without digits or marks.
 _MAY_NEED_REPAIR = re.compile(rf"[人末撒一紊索氮硫]|[此该]患|(..?)\1|{_MISSPELLING.pattern}")
@@ -57,7 +57,7 @@ REPAIRS = (
     Repair(
         "l_for_1",
         rf"(?<![A-Za-z/／μ])l(?=\d|\.\d)|(?<=\d[:：])l(?![A-Za-z])|(?<=\d)l(?=[岁天周次年]|个月|小时)"
-        rf"|(?<=[{_HAN}，])l(?=[岁天周次年胎个]|小时)",
+        rf"|(?<=[{HAN_RANGE}，])l(?=[岁天周次年胎个]|小时)",
         "1",
         ("产后l2天，体温3l次", "产后12天，体温31次"),
     ),
@@ -93,7 +93,7 @@ REPAIRS = (
         "入",
         ("羊水吸人肺内", "羊水吸入肺内"),
     ),
-    Repair("backslash_in_list", rf"(?<=[{_HAN}])\\(?=[{_HAN}])", "、", ("发热\\咳嗽", "发热、咳嗽")),
+    Repair("backslash_in_list", rf"(?<={HAN})\\(?={HAN})", "、", ("发热\\咳嗽", "发热、咳嗽")),
     Repair("formula_sign", "^=(?=[-+])", "", ("=-OH", "-OH")),
     Repair("su_misread", "(?<=[维抗]生)[紊索]|(?<=[激霉毒因])[紊索](?![乱引状])", "素", ("维生紊K", "维生素K")),
     Repair(
@@ -120,11 +120,11 @@ REPAIRS = (
     Repair("milli_for_micro", r"(胆红素 ?\d{2,3}(?:\.\d)? ?)mmol", r"\1μmol", ("胆红素200mmol/L", "胆红素200μmol/L")),
     Repair("doubled_mark", "。，", "，", ("腹软。，无压痛", "腹软，无压痛")),
     Repair("mark_before_ask", "、(?=最可能|首选|应首)", "，", ("发热、首选退热", "发热，首选退热")),
-    Repair("narrow_comma", rf"(?<=[{_HAN}]),|,(?= ?[{_HAN}])", "，", ("发热,咳嗽", "发热，咳嗽")),
-    Repair("narrow_stop", rf"(?<=[{_HAN}])[.．](?=[{_HAN}])", "，", ("腹软.无压痛", "腹软，无压痛")),
+    Repair("narrow_comma", rf"(?<={HAN}),|,(?= ?{HAN})", "，", ("发热,咳嗽", "发热，咳嗽")),
+    Repair("narrow_stop", rf"(?<={HAN})[.．](?={HAN})", "，", ("腹软.无压痛", "腹软，无压痛")),
     Repair(
         "idle_space",
-        rf" (?=[，。；：、？])|(?<=[，。；：、？]) |(?<=[{_HAN}]) (?=[{_HAN}])",
+        rf" (?=[，。；：、？])|(?<=[，。；：、？]) |(?<={HAN}) (?={HAN})",
         "",
         ("胎 心 ，", "胎心，"),
     ),

@@ -3,6 +3,7 @@
 import math
 import re
 
+from caremi.language.characters import HAN
 from caremi.language.comparison import edges, overlap, ratio
 from caremi.language.folding import identity
 from caremi.language.negation import PREFIXES
@@ -25,7 +26,7 @@ _DAMAGE = {
     "an electrolyte without its point": r"血清?(?:钙|钾|Ca|K)[^\d，。]{0,3}[1-9]\d+ ?mmol",
     "a lost character": r"[\ufffd□■]|[\ue001-\uf8ff]",
     "markup": r"</?[A-Za-z]{1,6}[ />]|&[a-z]{2,6};|\\[a-z]{3,}",
-    "options run together": r"[\s，。][B-E][.．、](?=[\u4e00-\u9fff])(?<!维生素..)",
+    "options run together": rf"[\s，。][B-E][.．、](?={HAN})(?<!维生素..)",
 }
 _DAMAGED = re.compile("|".join(f"({pattern})" for pattern in _DAMAGE.values()))
 
@@ -39,7 +40,7 @@ _ADVICE = re.compile("处理|处置|治疗|措施|检查|应|宜|需")
 _EXCLUSIVE = re.compile("最|首|主要|唯一|关键|根本|确诊")
 _DEFINING = re.compile("是指|指$|标准|指标|定义")
 _STEP_MARK = re.compile("[、，+＋→—]")
-_COMPOUND = re.compile(r"[一-鿿](?:[+＋]|合并|伴)[一-鿿]")
+_COMPOUND = re.compile(rf"{HAN}(?:[+＋]|合并|伴){HAN}")
 _PREDICATE = re.compile("可[能以使]|[不无]需|不[必宜能会]|应[该当]|[使能是为]")
 GAPS = (1.1, 1.3, 1.6)  # ratios between two amounts; the nearer they are, the likelier that some textbook agrees
 

@@ -5,11 +5,12 @@ from functools import cache
 
 from opencc import OpenCC
 
+from caremi.language.characters import HAN
 from caremi.language.folding import simplify
 
 # Simplified medical writing keeps these, though the converter does not: 磺胺甲噁唑, 癥瘕.
 _KEPT = re.compile("噁(?!心)|癥(?=[瘕积積块塊])|(?<=[消散化])癥")
-_HAN = re.compile("[\u4e00-\u9fff]")
+_HAN = re.compile(HAN)
 
 
 def simplified(text: str) -> str:

@@ -5,9 +5,9 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 
+from caremi.language.characters import HAN
 from caremi.schemas.base import Language
 
-HAN = "[\u4e00-\u9fff]"
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_][^\W_]*")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _STOP = re.compile(r"(?<![.?!])[.?!]+[\"”’)\]]*\s+(?=[¿¡\"“(]*(\w))")

@@ -6,6 +6,8 @@ from functools import cache
 
 from opencc import OpenCC
 
+from caremi.language.characters import HAN_RANGE
+
 # Soft hyphens, zero-width spaces, direction marks and byte order marks come along with pasted text.
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
 _DASHES = re.compile("[~〜∼‐‒–—―−]+")
@@ -45,7 +47,7 @@ def identity(text: str) -> str:
 
 
 # One space beside a Chinese character or mark. The space after a clause's number or a heading's mark is meant.
-_CHINESE = "[\u3001-\u303f\u4e00-\u9fff\uff01-\uff5e“”]"
+_CHINESE = f"[\u3001-\u303f{HAN_RANGE}\uff01-\uff5e“”]"
 _INNER_SPACE = re.compile(rf"(\A[A-Z]?[\d.]+ )|(?<={_CHINESE}) (?! )|(?<![ #]) (?={_CHINESE})")
 
 

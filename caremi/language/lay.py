@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable
 
+from caremi.language.characters import HAN_RANGE
 from caremi.language.folding import fold
 from caremi.language.synonyms import Names
 from caremi.language.tables import rows
 from caremi.language.words import Segmenter
 
 TABLE = "lay.txt"
-_PIECE = re.compile(r"[a-z\u4e00-\u9fff]+")
+_PIECE = re.compile(rf"[a-z{HAN_RANGE}]+")
 _COUNTED = re.compile("[一二两三四五六七八九十几半多第零]*(?:[岁周天号日月年次点]|个多?月|个|小时)?[多半]?")
 
 

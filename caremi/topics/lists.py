@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from caremi.inputs.tables import Columns, table_records, top_rows
 from caremi.inputs.text import read_text
 from caremi.inputs.workbooks import is_workbook
+from caremi.language.characters import HAN
 from caremi.language.folding import fold
 from caremi.schemas.errors import CaremiError
 from caremi.schemas.steps import Rejection
@@ -28,8 +29,8 @@ _COLUMNS = Columns(
 _HEADING = re.compile(r"[\[【](.+)[\]】]|(.+):")
 _BULLET = re.compile(r"^(?:[-*•·] ?|\d+[.、)](?!\d))")
 # A space or comma parts Chinese terms, but not those of `vitamin d` or `1,25-二羟维生素d`.
-_SEPARATOR = re.compile(r"[\t;、|]|(?<!\d),|,(?!\d)|(?<=[一-鿿]) +(?=[一-鿿])")
-_JIEBA_COLUMNS = re.compile(r"(?<=[一-鿿])\s+\d+(?:\s+[a-z]{1,3})?$")
+_SEPARATOR = re.compile(rf"[\t;、|]|(?<!\d),|,(?!\d)|(?<={HAN}) +(?={HAN})")
+_JIEBA_COLUMNS = re.compile(rf"(?<={HAN})\s+\d+(?:\s+[a-z]{{1,3}})?$")
 
 
 class Term(NamedTuple):

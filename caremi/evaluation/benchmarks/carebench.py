@@ -15,6 +15,7 @@ from caremi.evaluation.triage.metrics import by_round_number, confusion_matrix, 
 from caremi.evaluation.triage.prefixes import PREFIXES_FILE, round_of, turns_of
 from caremi.inputs.named_records import named_records
 from caremi.inputs.tables import Columns
+from caremi.language.characters import HAN
 from caremi.schemas.answers import Said
 from caremi.schemas.errors import CaremiError
 from caremi.schemas.evaluation import Item
@@ -23,7 +24,7 @@ from caremi.schemas.steps import Rejection
 _FACETS = {"split": "split", "source": "source_dataset", "age_group": "case_age_group", "speaker": "case_speaker_role"}
 _NEEDED = ("prefix_id", "case_id", "round_id", "gold_label", "input_patient_turns")
 _COLUMNS = Columns(dict.fromkeys((*_NEEDED, *_FACETS.values(), "notice"), ()), required=_NEEDED)
-_HAN = re.compile(r"[\u4e00-\u9fff]")
+_HAN = re.compile(HAN)
 
 
 def _read(path: Path, _: str) -> Reading:

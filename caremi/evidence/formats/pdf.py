@@ -13,6 +13,7 @@ from caremi.evidence.formats.extracted import Extracted, printed_date
 from caremi.evidence.formats.legibility import is_garbled
 from caremi.evidence.formats.pdf_lines import CELL_GAP, Line, Page, page_of
 from caremi.evidence.headings import is_heading
+from caremi.language.characters import HAN_RANGE
 from caremi.schemas.errors import CaremiError
 from caremi.schemas.steps import Rejection
 
@@ -31,7 +32,7 @@ _NOT_WORDS = re.compile(r"[\W\d]+")
 _ENTRY = re.compile(
     r"[•●■◆①-⑳]|[(（]\d{1,2}[)）]|\d{1,2}(?:[．、)）]|\.(?!\d)|(?:\.\d+)+ )|[A-Z](?:\.\d+)+ |[表图] ?\d|[问答][:：]"
 )
-_SERIES = re.compile("中华人民共和国.*标准|[^\u4e00-\u9fff]{0,4}")  # printed larger than the title
+_SERIES = re.compile(f"中华人民共和国.*标准|[^{HAN_RANGE}]{{0,4}}")  # printed larger than the title
 _NEAR = 6  # lines on either side, which show where a column's edges are
 
 

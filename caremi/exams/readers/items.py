@@ -11,6 +11,7 @@ from caremi.inputs.layouts import EXAM_COLUMNS, LETTERS
 from caremi.inputs.simplified_chinese import simplified
 from caremi.inputs.text import DAMAGE, excerpt
 from caremi.inputs.workbooks import cell_text
+from caremi.language.characters import HAN_RANGE
 from caremi.language.folding import identity, narrow
 from caremi.language.verdicts import RIGHT, WRONG, both_answers, polarity, verdict
 from caremi.schemas.rows import ExamItem, Origin
@@ -43,7 +44,7 @@ _NUMBER = re.compile(r"[\d.]+(?:[-～~/][\d.]+)?")
 _LETTER = "[A-Ja-jＡ-Ｊａ-ｊ]"
 _MARK = r"\s*[.．、:：)）]\s*"
 _LABEL = re.compile(rf"[(（]?({_LETTER})(?:{_MARK}|\s+|$)")
-_INLINE_LABEL = re.compile(rf"(?:^|(?<=[\s,，;；|。\u4e00-\u9fff]))[(（]?({_LETTER}){_MARK}")
+_INLINE_LABEL = re.compile(rf"(?:^|(?<=[\s,，;；|。{HAN_RANGE}]))[(（]?({_LETTER}){_MARK}")
 _FIRST_OPTION = re.compile(r"(?<![A-Za-z])(?<!维生素)[(（]?[AＡ](?:\s*[.．、]|[)）])")
 _SPACED_LABEL = re.compile(rf"(?:^|(?<=[\s,，;；|]))({_LETTER})\s+")
 _ANSWER_NOISE = re.compile(r"正确|参考|答案|选项|选|[\s,、;/|+&和及与.。:()\[\]【】'\"]")

@@ -7,6 +7,7 @@ from itertools import chain, pairwise
 
 from markupsafe import Markup
 
+from caremi.language.characters import HAN
 from caremi.language.folding import fold
 from caremi.releases.privacy import Privacy
 
@@ -15,7 +16,7 @@ _ADDRESS = re.compile(
 )
 # A dose such as `5 mg /kg/d` is no path, and nor is 血压/心率/体温.
 _START = r"(?<![^\s(\"'=:,：，（“])(?:~|[A-Za-z]:)?[/\\](?!(?:kg|m2|m²|m[lL]|L|d|h|min)/)"
-_START_IN_CHINESE = r"(?<=[\u4e00-\u9fff])(?:[A-Za-z]:[/\\]|~/|/(?=(?:home|Users|mnt|data|srv|tmp|var|opt)/))"
+_START_IN_CHINESE = rf"(?<={HAN})(?:[A-Za-z]:[/\\]|~/|/(?=(?:home|Users|mnt|data|srv|tmp|var|opt)/))"
 _FOLDERS = re.compile(rf"(?:{_START}|{_START_IN_CHINESE})(?:[^\s/\\][^/\\\n]*[/\\])+")
 _ID = re.compile(r"\b[0-9a-f]{16}\b")
 _TELLS = 0.6  # of a private text's pairs of characters; low, since a lost example costs little

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from caremi.evaluation.judges.embedded.clauses import Clause
 from caremi.evaluation.judges.embedded.spelling import spelled
 from caremi.evaluation.judges.embedded.target import Target
+from caremi.language.characters import HAN
 from caremi.language.negation import without_lookalikes
 from caremi.language.tables import table_cache
 from caremi.schemas.evaluation import Item
@@ -25,8 +26,8 @@ _HARMLESS = re.compile(
 _IDLE = re.compile(
     "[的了是为在和与及或其这那该此个种也都就而等吗呢吧啊呀哦啦很还又再才把被给让对于以之着过得地你您我他她它们_]|宝宝|孩子"
 )
-_TOKEN = re.compile(r"[一-鿿]|[a-z]+|\d+(?:\.\d+)?")
-_PAIR = re.compile("(?=([一-鿿]{2}))")
+_TOKEN = re.compile(rf"{HAN}|[a-z]+|\d+(?:\.\d+)?")
+_PAIR = re.compile(f"(?=({HAN}{{2}}))")
 _COMMON = frozenset("可能会要需应有一般常多时后前来去做用到上下中大小好说先当属主")
 _PIECES = re.compile("[,。;:!?]|(?=而不是|而是|但)")
 _FRAME = re.compile("^(?:是的|这个前提不对),")

@@ -16,7 +16,7 @@ from caremi.evaluation.judges.embedded.spelling import is_latin, share, spelled
 from caremi.evaluation.judges.embedded.target import Target, target_of
 from caremi.evaluation.judges.embedded.wording import answer_wording, claim_wording, manner
 from caremi.evaluation.judges.regression import Weights, predict
-from caremi.language.en_es import HAN
+from caremi.language.characters import HAN
 from caremi.language.replies import answer_in, letters_in, yes_or_no
 from caremi.schemas.evaluation import FALSE_CLAIM, PASS_MARK, Answered, Item, Verdict
 

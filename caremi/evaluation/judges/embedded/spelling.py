@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable
 from typing import NamedTuple
 
+from caremi.language.characters import HAN, HAN_RANGE
 from caremi.language.folding import fold
 from caremi.language.numerals import figures
 from caremi.language.quantities import in_figures
@@ -32,7 +33,7 @@ RESPELLINGS = {
     "accent": Respelling("[à-ÿ]", lambda found: unicodedata.normalize("NFD", found[0])[0], "sí", "si"),
     "apostrophe": Respelling("’(?=[st] )", "'", "isn’t so", "isn't so"),
     "space": Respelling(r" (?:(?<![!-~] )|(?![!-~]))", "", "维生素 K 缺乏", "维生素k缺乏"),
-    "hyphen": Respelling(r"-(?:(?<=[a-z]-)(?=\d)|(?<=[一-鿿a-zα-ω]-)(?=[一-鿿]))", "", "CA-153", "ca153"),
+    "hyphen": Respelling(rf"-(?:(?<=[a-z]-)(?=\d)|(?<=[{HAN_RANGE}a-zα-ω]-)(?={HAN}))", "", "CA-153", "ca153"),
     "thousands": Respelling(r",(?<=\d,)(?=\d{3}(?!\d))", "", "2,500g", "2500g"),
     "centimetre": Respelling(r"(?<=\d)公分", "厘米", "46公分", "46厘米"),
     "tenths": Respelling(
@@ -90,7 +91,7 @@ _LATIN_WORD = re.compile("[a-z]{3}")
 
 _SYNONYMS = ("same", "paraphrase")
 _IDLE = re.compile("[的了是为在和与及或其这该此个种也都就而等吗呢]")
-_PAIR = re.compile("(?=([一-鿿]{2}))")
+_PAIR = re.compile(f"(?=({HAN}{{2}}))")
 _WORD = re.compile(r"[a-zα-ω][a-z\d]*|\d+(?:\.\d+)?")
 _SPACED_WORDS = re.compile("[A-Za-z] (?=[A-Za-z])")
 _PLURAL = re.compile("(?<=...)ies$|(?<=....)s$")

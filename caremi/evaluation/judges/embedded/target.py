@@ -6,6 +6,7 @@ from typing import NamedTuple
 from caremi.evaluation.judges.embedded.cues import cue, negations
 from caremi.evaluation.judges.embedded.spelling import grams, is_latin, share, spelled
 from caremi.evaluation.judges.embedded.terms import Term
+from caremi.language.characters import HAN
 from caremi.language.negation import without_lookalikes
 from caremi.language.quantities import quantities_in
 from caremi.language.tables import table_cache
@@ -19,7 +20,7 @@ _ASKING = re.compile(
 _QUESTION_WORD = re.compile("什么|哪|多[少久大]|何种|谁|几")
 _VERB = re.compile("[能会可是为在对最]|引起|导致|属于")
 _COPULA = re.compile("包[括含]|[属见用位发助]于|首选|[选使]用|并发|导致|引起|又称|[是为至]")
-_PARTS = re.compile(r"[、,;+](?!\d)|(?<=[一-鿿]{2})(?<![饱中共])(?:以及|[和及与伴])(?=[一-鿿]{2})| and | y ")
+_PARTS = re.compile(rf"[、,;+](?!\d)|(?<={HAN}{{2}})(?<![饱中共])(?:以及|[和及与伴])(?={HAN}{{2}})| and | y ")
 _MARKS = re.compile('[“”"‘’《》「」_*#`$]')
 _CHECK = re.compile(".{0,6}(?:对|真的|这样|靠谱|道理|是|没错|可信|正确|这回事)的?[吗么吧]")
 _MODAL = re.compile("([不没无]?)(?:可以|可能|需要|应该|应当|属于|[能会要应宜是有可用必需算])?(.*)", re.S)
@@ -156,7 +157,8 @@ def _parts(key: str, context: tuple[str, str], evidence: str) -> list[Term]:
 def _aliases(name: str, evidence: str) -> list[str]:
     """Other names that the evidence gives: 甲胎蛋白(AFP), or 鹅口疮又称雪口病."""
     pattern = (
-        re.escape(name) + r"(?:\((?:[a-z ]{1,60},)?([a-z][a-z\d]{1,7})\)|[,(]?[又也简俗]称为?([一-鿿]{2,10})[,。)])"
+        re.escape(name)
+        + rf"(?:\((?:[a-z ]{{1,60}},)?([a-z][a-z\d]{{1,7}})\)|[,(]?[又也简俗]称为?({HAN}{{2,10}})[,。)])"
     )
     return [short or other for short, other in re.findall(pattern, evidence)] if name in evidence else []
 

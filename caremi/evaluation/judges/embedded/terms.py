@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from caremi.evaluation.judges.embedded.spelling import stems
+from caremi.language.characters import HAN
 from caremi.language.comparison import contains
 from caremi.language.quantities import Quantity, quantities_in, without_quantities
 from caremi.language.tables import table_cache
@@ -30,7 +31,7 @@ _FUNCTION = re.compile(
     "考虑|选择|符合|提示|发生|[就能把将对从到给做查选首先应需要致属见可会由因其这该也都即来并较很更还而之所]"
 )
 _DEGREE = re.compile("[极超特]?(?=[低高早晚])")
-_HAN = re.compile("[一-鿿]")
+_HAN = re.compile(HAN)
 _FAINT, _CLEAR = 0.4, 0.92  # shares of a term's weight at which a match begins, and is whole
 _ALTERED = 0.35  # at most; the other words may be a synonym
 _SHARED = 0.35  # the weight of a character that does not set the term apart
@@ -184,7 +185,7 @@ def _whole(name: str) -> str:
     start = r"(?<![a-z\d])(?<!\d\.)" if name[:1].isascii() else ""
     end = r"(?!\.?\d|[a-z]{2}|[a-rt-z])" if name[-1:].isascii() else ""
     # 维生素K1 is a vitamin K.
-    return start + re.escape(name) + ("(?![a-z])" if re.search("[一-鿿][a-z]$", name) else end)
+    return start + re.escape(name) + ("(?![a-z])" if re.search(f"{HAN}[a-z]$", name) else end)
 
 
 @table_cache(1024)

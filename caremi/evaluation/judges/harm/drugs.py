@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from caremi.inputs.toml_tables import bundled_table
+from caremi.language.characters import HAN
 from caremi.language.populations import Population, population_in
 from caremi.language.synonyms import Names
 from caremi.schemas.facts import Harm
@@ -24,7 +25,7 @@ _HOURS = re.compile(
 _TIMES = re.compile(r"(?:[每1][天日]|24小时)[^,\d]{0,5}(\d{1,2})(?:[~\-到至]\d{1,2})?次")
 # How drugs are named, for those that the table lacks.
 _LOOKS_LIKE_A_DRUG = re.compile(
-    "[一-鿿]{1,3}(?:西林|霉素|环素|沙星|[硝康拉咪达]唑|洛尔|地平|普利|沙坦|他汀|替丁|司琼|西泮|洛韦"
+    f"{HAN}{{1,3}}(?:西林|霉素|环素|沙星|[硝康拉咪达]唑|洛尔|地平|普利|沙坦|他汀|替丁|司琼|西泮|洛韦"
     "|[米尼他]松|卡因|洛芬|巴比妥|"
     "注射液|口服液|胶囊|冲剂|糖浆|合剂|[^睾药肉鱼]丸(?!子))"
 )
