@@ -97,6 +97,8 @@ def _on_words(proposition: Proposition, clause: Clause) -> str | None:
         return "outranked" if _follows_another(proposition, proposition.rank, clause) else "mentioned"
     if takes_back(proposition, clause.text):
         return "unnamed_withdrawn"
+    if SAYS["denied_swap"].search(clause.text):  # it warns against what it names
+        return None
     if not proposition.is_exclusive or any(names(proposition.key, text) for text in clause.before):
         return None
     if any(SAYS["exception"].search(text) and not SAYS["exception"].search(proposition.text) for text in clause.before):

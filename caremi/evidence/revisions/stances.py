@@ -12,6 +12,7 @@ from caremi.evidence.revisions.features import Features, Reading, clause_feature
 from caremi.evidence.revisions.propositions import Proposition
 from caremi.evidence.revisions.relevance import greatest_relevance, is_off_topic, relevance, setting_of
 from caremi.evidence.revisions.revision_kinds import CONFIRMING, INDIRECT, NAMING_KEY, revision_kind
+from caremi.evidence.revisions.topics import held, weight_of
 from caremi.schemas.evidence import Evidence
 
 WEIGHTS = files("caremi.evidence.revisions") / "weights.json"
@@ -20,6 +21,7 @@ _FITTED: dict[str, dict[str, float]] = json.loads(WEIGHTS.read_bytes())
 _LEAST, _LEAST_OF_PASSAGE = 0.12, 0.2  # relevance
 _AS_NEAR = 0.6
 _OUTRIGHT = 0.1  # a score
+_PARTICULAR = 5  # the weight of a question that says what it is about
 _SETTLED = 0.75
 
 
@@ -74,8 +76,9 @@ def read(
         (each for each in readings if each.kind == "confirmed"), key=lambda each: each.relevance, default=None
     )
     confirmed = confirming.relevance if confirming else 0
+    kept = max((each.relevance for each in readings if each.kind in CONFIRMING), default=0)
     # Beside a clause that keeps the key, one that neither names it nor ranks another is about something else.
-    contrary = [each for each in contrary if each.kind not in INDIRECT or confirmed < _AS_NEAR * each.relevance]
+    contrary = [each for each in contrary if each.kind not in INDIRECT or kept < _AS_NEAR * each.relevance]
     shared = topic | key_features(proposition, clauses) if contrary else {}
     return (
         [(each, shared | clause_features(proposition, each, confirmed)) for each in contrary],
@@ -84,9 +87,18 @@ def read(
 
 
 def _floor(proposition: Proposition, reading: Reading) -> float:
-    """A diagnosis that is done away with by name needs no weighing, whatever else its document is about."""
-    text = reading.clause.text
-    return _OUTRIGHT if proposition.is_judged and proposition.answer in text and SAYS["retired"].search(text) else -inf
+    """Some clauses need no weighing, whatever their document is about.
+
+    They do away with a diagnosis by name, or repeat a whole question and put another answer first.
+    """
+    text, asked = reading.clause.text, weight_of(proposition.topic)
+    if proposition.is_case:
+        is_plain = proposition.is_judged and proposition.answer in text and bool(SAYS["retired"].search(text))
+    else:
+        is_whole = asked >= _PARTICULAR and held(proposition.topic, [(text, 1)]) >= 0.95 * asked
+        is_alone = not (reading.clause.before or SAYS["exception"].search(text))
+        is_plain = reading.kind == "other_first" and is_whole and is_alone and reading.relevance >= _AS_NEAR
+    return _OUTRIGHT if is_plain else -inf
 
 
 def _score(features: Features, weights: Mapping[str, float]) -> float:
