@@ -46,9 +46,10 @@ def with_questions(fact: Fact, claim: str) -> Result:
 
 
 def _own_evidence_first(found: Fact, given: Fact) -> Fact:
-    """A fact that comes with a passage keeps it, ahead of what the search finds."""
+    """A fact that comes with a passage keeps it. Only strong support, or a passage against it, is worth adding."""
     quoted = given.evidence[0]
-    others = (passage for passage in found.evidence if passage.id != quoted.id)
+    telling = (passage for passage in found.evidence if passage.support == "strong" or passage.favours)
+    others = (passage for passage in telling if passage.text not in quoted.text and quoted.text not in passage.text)
     return found.model_copy(update={"evidence": (quoted, *others), "support": quoted.support})
 
 

@@ -161,3 +161,9 @@ def test_replies_stored_by_0_2_0_are_found(tmp_path):
         db.execute("INSERT INTO replies VALUES ('asked', 'paid for')")
     with closing(ReplyCache(Workspace(tmp_path, Settings()))) as cache:
         assert (cache.get("asked"), cache.get("other")) == ("paid for", None)
+
+
+def test_a_fact_with_a_passage_of_its_own_gets_only_strong_support_beside_it(built_sample):
+    graph = [each for each in caremi.candidates(built_sample) if each["source"] in ("bios", "cpubmed")]
+    assert {passage["support"] for each in graph for passage in each["evidence"][1:]} <= {"strong"}
+    assert any(len(each["evidence"]) == 1 for each in graph)
