@@ -1,10 +1,12 @@
 """Reads a subject's whole entry for a passage that bears a triple out. A ranked search sees only its best few hits."""
 
 import re
+from itertools import accumulate
 
 from caremi.evidence.aspects import SHOWN, aspects_of, is_off_topic
 from caremi.evidence.headings import SEPARATOR
 from caremi.evidence.patients import CHILDREN
+from caremi.evidence.snippets import LONGEST_SHOWN
 from caremi.knowledge_graphs.entries import Entry, Passage
 from caremi.knowledge_graphs.false_support import false_support_in
 from caremi.knowledge_graphs.mentions import sought
@@ -38,11 +40,22 @@ def support_for(fact: Fact, entry: Entry) -> Evidence | None:
             rank = (not in_section, not is_own, not is_headed, not is_exact, not is_named, len(sentence), passage.key)
             ranked.append((rank, passage, number, is_own or is_named, head * is_run_in))
     best = sorted(ranked, key=lambda each: each[0])[:_MOST_TRIED]
-    quoted = (_quoted(*each[1:]) for each in best)
+    quoted = (_quoted(entry, *each[1:]) for each in best)
     return next((passage for passage in quoted if not false_support_in(fact, passage, entry.section_names)), None)
 
 
-def _quoted(passage: Passage, sentence: int, is_strong: bool, run_in_title: str) -> Evidence:
-    quoted = passage.corpus.store.evidence(passage.key, sentence, "strong" if is_strong else "partial")
+def _quoted(entry: Entry, passage: Passage, sentence: int, is_strong: bool, run_in_title: str) -> Evidence:
+    before = _back_to_subject(entry, passage)
+    quoted = passage.corpus.store.evidence(passage.key, sentence, "strong" if is_strong else "partial", before)
     headings = SEPARATOR.join(filter(None, [quoted.heading, run_in_title]))
     return quoted.model_copy(update={"heading": headings or None})
+
+
+def _back_to_subject(entry: Entry, passage: Passage) -> int:
+    """How many earlier passages to quote, so that the text names its subject even without the headings."""
+    store = passage.corpus.store
+    earlier = (text.partition("\n")[2] for text in store.texts(store.around(passage.key)[0]))
+    for count, text in enumerate(accumulate(earlier, initial=passage.text)):
+        if len(text) <= LONGEST_SHOWN and any(name in text for name in entry.all_names):
+            return count
+    return 0

@@ -33,6 +33,7 @@ _WARNS = re.compile(
     "不[必需是属]|不再(?!扩张|下降|进展)|无[需须]|错误|不正确|(?:引起|导致)(?!的[^是])|[可易会能]致|致畸|可能?影响|会让|会使|不包括"
     "|不良反应|副作用|(?<![病中])毒性|停用"
 )
+_ASKS_WHY = re.compile("原因|因为|由于|理由|机制|目的")
 _LIFTS_A_BAN = re.compile("(?:[不勿]|无[需须]|避免).{0,3}[禁忌停限断]")
 _ADVISES = re.compile(
     "[应宜]|[选采使可]用|可[口服肌静涂加予给]|首选|选择|给予|治疗|处理|措施|用药|药物?是|方法|预防|指导|护理"
@@ -62,8 +63,9 @@ class _Asked:
 
     @cached_property
     def clause(self) -> str:
-        """The words around the key. Earlier clauses tell of the patient: 因病不能哺乳，退奶可用……"""
-        return f"{re.split('[,;]', fold(self.fact.truth.before).rstrip(','))[-1]} {fold(self.fact.truth.after)} "
+        """The words around the key. Earlier clauses tell of the patient (因病不能哺乳，退奶可用……), unless it says why."""
+        earlier = re.split("[,;]", fold(self.fact.truth.before).rstrip(","))
+        return f"{','.join(earlier[-2 if _ASKS_WHY.search(earlier[-1]) else -1 :])} {fold(self.fact.truth.after)} "
 
     @cached_property
     def people(self) -> Population:

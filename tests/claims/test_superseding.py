@@ -222,7 +222,10 @@ def test_no_starter_claim_is_withheld_or_held_back():
     assert [claim.truth.text for claim in starter_claims() if implausible_amounts(claim)] == []
 
 
-@pytest.mark.parametrize(("before", "is_held"), [("婴儿禁食", False), ("婴儿忌服", False), ("婴儿便秘宜用", True)])
+@pytest.mark.parametrize(
+    ("before", "is_held"),
+    [("婴儿禁食", False), ("婴儿忌服", False), ("婴儿不宜吃的甜食，原因是含有", False), ("婴儿便秘宜用", True)],
+)
 def test_a_ban_on_a_food_is_no_advice_to_give_it(before, is_held):
     truth = Statement(before=before, key="蜂蜜")
     fact = Fact(origins=(), id="1", slot_id="1", family="graph", shape="", truth=truth)
