@@ -63,7 +63,7 @@ class _Asked:
 
     @cached_property
     def clause(self) -> str:
-        """The words around the key. Earlier clauses tell of the patient (因病不能哺乳，退奶可用……), unless it says why."""
+        """The words around the key. Earlier clauses tell of the patient, unless the key is their reason."""
         earlier = re.split("[,;]", fold(self.fact.truth.before).rstrip(","))
         return f"{','.join(earlier[-2 if _ASKS_WHY.search(earlier[-1]) else -1 :])} {fold(self.fact.truth.after)} "
 
