@@ -20,7 +20,7 @@ from caremi.schemas.evidence import Evidence
 from caremi.schemas.facts import Fact
 from caremi.schemas.review import Concern
 
-CANDIDATES = 40  # passages from each corpus
+CANDIDATES = 16  # passages from each corpus; a revision is as good as never further down
 MOST = 2  # concerns a fact
 _TO_HOLD = 1.5  # the score that holds back an unreviewed fact; any above 0 sends an accepted one back
 _AROUND = 1.5
