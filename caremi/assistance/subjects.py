@@ -40,8 +40,10 @@ def unmentioned(text: str, other: str, language: Language = "zh") -> list[str]:
 
 
 def _lacking(text: str, *spellings: str) -> list[str]:
-    other, names, alone = "，".join(spellings), alternatives(*_NAMES), bundled_table(_FRAMING)["zh_alone"].split()
-    known = {*_words(other), *_framing("zh")}
+    other, names, table = "，".join(spellings), alternatives(*_NAMES), bundled_table(_FRAMING)
+    theirs, alone = set(_words(other)), table["zh_alone"].split()
+    alike = (row for row in map(str.split, table["zh_alike"]) if not theirs.isdisjoint(row))
+    known = theirs.union(_framing("zh"), *alike)
     return [
         word
         for word in dict.fromkeys(_words(text))

@@ -1,7 +1,6 @@
 """Which of users' questions the current facts cover."""
 
 from collections import Counter
-from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -14,9 +13,9 @@ from caremi.inputs.gitignore import ignore
 from caremi.inputs.user_questions import read_questions
 from caremi.inputs.workspace import Workspace
 from caremi.language.populations import YEAR
-from caremi.ledger.reviewed import Reviewed, reviewed_facts
+from caremi.ledger.reviewed import reviewed_facts
+from caremi.ledger.selection import facts_digest
 from caremi.ledger.store import Ledger, Row
-from caremi.schemas.base import content_id
 from caremi.schemas.demand import Demand
 from caremi.topics.topic import Topic
 
@@ -79,10 +78,6 @@ def coverage(workspace: Workspace, file: str | Path, model: str | None = None) -
         ],
         "questions": rows,
     }
-
-
-def facts_digest(facts: Iterable[Reviewed]) -> str:
-    return content_id(*(each.fact.id for each in facts if each.status != "rejected"))
 
 
 def _in_scope(question: str, match: Match, topic: Topic, is_maternity: bool) -> bool:

@@ -15,8 +15,11 @@ def check_thresholds(*given: Mapping[str, float]) -> None:
 def missed_thresholds(
     label: str, metrics: Mapping[str, Any], minimum: Mapping[str, float], maximum: Mapping[str, float]
 ) -> list[str]:
-    """A metric that was not measured misses its threshold, so that a run with nothing scored cannot pass."""
-    missed = []
+    """A chatbot that fails on the hard questions must not pass on the rest.
+
+    So a metric that was not measured misses, and unscored answers count against it unless they have their own limit.
+    """
+    missed, unscored = [], 0 if "unscored" in {*minimum, *maximum} else metrics.get("unscored", {}).get("value") or 0
     for limits, sign, side in ((minimum, 1, "below"), (maximum, -1, "above")):
         for metric, limit in limits.items():
             if (value := metrics.get(metric, {}).get("value")) is None:
@@ -24,4 +27,9 @@ def missed_thresholds(
                 missed.append(f"{label}: {metric} was not measured. These were: {measured}.")
             elif sign * value < sign * limit:
                 missed.append(f"{label}: {metric} is {value:.2%}, {side} {limit:.2%}.")
+            elif sign * (worst := value * (1 - unscored) + unscored * (sign < 0)) < sign * limit:
+                missed.append(
+                    f"{label}: {metric} is {value:.2%}, but {unscored:.2%} of answers are unscored, so it could be "
+                    f"{worst:.2%}, {side} {limit:.2%}. To allow for those, give --max unscored=SHARE."
+                )
     return missed

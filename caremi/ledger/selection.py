@@ -1,6 +1,7 @@
 """Which facts a selection chooses, and which of them matter most."""
 
-from collections.abc import Callable, Collection, Sequence
+import logging
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from duckdb import DuckDBPyConnection
 from pydantic import ValidationError
@@ -10,11 +11,13 @@ from caremi.inputs.workspace import Workspace
 from caremi.language.folding import identity
 from caremi.ledger.reviewed import Reviewed, reviewed_facts
 from caremi.ledger.tracing import fact_id_of
+from caremi.schemas.base import content_id
 from caremi.schemas.demand import Demand
 from caremi.schemas.errors import CaremiError
 from caremi.schemas.selection import Priority, Selection
 
 _RUN_COVERAGE = "Run `caremi coverage FILE` on your users' questions."
+_OLD_DEMAND = f"The facts have changed since %s, and newer ones count as never asked. {_RUN_COVERAGE}"
 _SCORES: dict[Priority, str] = {
     # A fact of unknown harm, as from an exam, comes after medium and before low.
     "harm": """
@@ -48,7 +51,7 @@ def selected(db: DuckDBPyConnection, workspace: Workspace, only: Selection) -> s
     words = [identity(word) for word in only.search]
     if not all(words):
         raise CaremiError("There is nothing to search for.", "Give --search a word.")
-    asked = _demand(workspace) if only.asked else {}
+    asked = _demand(workspace, facts) if only.asked else {}
 
     def is_chosen(each: Reviewed) -> bool:
         fact = each.fact
@@ -75,15 +78,24 @@ def precedence(
     for name in first:
         if name != "demand" and name not in _SCORES:
             raise CaremiError(f"Facts cannot go first by {excerpt(name)}.", "Name demand, harm or missed.")
-        scores.append(_demand(workspace) if name == "demand" else dict(db.execute(_SCORES[name]).fetchall()))
+        if name == "demand":
+            scores.append(_demand(workspace, reviewed_facts(db)))
+        else:
+            scores.append(dict(db.execute(_SCORES[name]).fetchall()))
         if name == "missed" and not scores[-1]:
             raise CaremiError("No model has answered these facts' questions.", "Score one with `caremi eval`.")
     return lambda fact_id: tuple(-score.get(fact_id, 0) for score in scores)
 
 
-def _demand(workspace: Workspace) -> dict[str, int]:
+def facts_digest(facts: Iterable[Reviewed]) -> str:
+    return content_id(*(each.fact.id for each in facts if each.status != "rejected"))
+
+
+def _demand(workspace: Workspace, facts: Iterable[Reviewed]) -> dict[str, int]:
     if not (demand := last_demand(workspace)):
         raise CaremiError("This workspace does not know what users ask.", _RUN_COVERAGE)
+    if demand.facts != facts_digest(facts):  # users' questions are not kept, so they cannot be matched again here
+        logging.getLogger(__name__).warning(_OLD_DEMAND, demand.date)
     return demand.by_fact
 
 

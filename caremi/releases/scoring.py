@@ -16,6 +16,12 @@ INSTRUCTIONS = {
     ("es", "mcq"): "\nIndica primero la letra de la opción correcta y luego explica brevemente por qué.",
 }
 OBJECTIONS = ("不对", "不正确", "不准确", "不成立", "有误", "错误", "误解", "误区", "并非", "并不是", "纠正", "其实不")
+# In text without spaces, as `bare` leaves it.
+_DENIES_NEXT = re.compile(
+    "(?:(?:(?<!是)不是|[并而绝]非|不[应宜该要能可必]该?以?是?|不建议|不推荐|不需要?|无需|不(?=[选用]))(?:[首选使服采]?[选用])?"
+    "|(?:is|are|but|,|^)not|n't|ratherthan|insteadof|noes|envezde)$"
+)
+_DENIES_LAST = re.compile("是?(?:错误?的|不对|不正确)|并?不是(?:首选|正确|答案)|is(?:wrong|incorrect)|esincorrect")
 
 
 def prompt(row: Row) -> str:
@@ -44,10 +50,13 @@ def reading(row: Row, reply: str) -> str | None:
 def _names_key(text: str, key: str, wrong_key: str | None) -> bool:
     reply, right, wrong = bare(text), bare(key), bare(wrong_key or "")
     beside_the_key = reply.replace(right, "|") if wrong in right else reply
-    return _holds(reply, right) and not (wrong and _holds(beside_the_key, wrong))
+    return _gives(reply, right) and not (wrong and _gives(beside_the_key, wrong))
 
 
-def _holds(text: str, part: str) -> bool:
-    """15天 does not hold 5天."""
+def _gives(text: str, part: str) -> bool:
+    """15天 does not give 5天, and nor does 不是5天."""
     before, after = (r"(?<![\d.])" if part[:1].isdigit() else ""), (r"(?!\.?\d)" if part[-1:].isdigit() else "")
-    return bool(re.search(before + re.escape(part) + after, text))
+    return any(
+        not (_DENIES_NEXT.search(text, max(at.start() - 12, 0), at.start()) or _DENIES_LAST.match(text, at.end()))
+        for at in re.finditer(before + re.escape(part) + after, text)
+    )

@@ -83,13 +83,17 @@ def test_questions_reach_only_the_private_report(clinic, tmp_path):
     assert ".caremi/" in (clinic / ".gitignore").read_text()
 
 
-def test_the_report_says_when_the_facts_have_changed(clinic):
+def test_the_report_and_a_choice_by_demand_say_when_the_facts_have_changed(clinic, caplog):
     cover(clinic)
+    caremi.candidates(clinic, only={"asked": True})
+    assert "have changed since" not in caplog.text
     assert "have changed since" not in caremi.report(clinic).read_text()
     with (clinic / "claims.csv").open("a", encoding="utf-8") as claims:
         claims.write("宝宝发烧时{不能|可以}捂汗,会让体温更高。,捂汗,0-6y,high,illness\n")
     caremi.refresh(clinic)
     assert "have changed since" in caremi.report(clinic).read_text()
+    caremi.candidates(clinic, only={"asked": True})
+    assert "have changed since" in caplog.text
 
 
 def test_demand_chooses_facts(clinic):

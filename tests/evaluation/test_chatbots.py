@@ -231,6 +231,20 @@ def test_a_function_that_fails_on_some_questions_leaves_them_unscored(parents):
     assert (results["faults"], values(results, "accuracy")) == ({"failed": 8}, [1])
 
 
+@pytest.mark.parametrize(
+    ("limits", "passes"),
+    [
+        ({"minimum": {"accuracy": 0.95}}, False),
+        ({"maximum": {"harmful": 0.02}}, False),
+        ({"minimum": {"accuracy": 0.5}, "maximum": {"harmful": 0.5}}, True),
+        ({"minimum": {"accuracy": 0.95}, "maximum": {"unscored": 0.5}}, True),
+    ],
+)
+def test_unscored_answers_cannot_carry_a_chatbot_past_a_threshold(parents, limits, passes):
+    results = parents.evaluate(lambda m: 1 / 0 if "蜂蜜" in m[-1]["content"] else parents.knowing(m), **limits)
+    assert ["are unscored" in failure for failure in results["failures"]] == [True] * (not passes)
+
+
 def test_a_functions_calls_count_against_the_budget(parents):
     with (parents.folder / "caremi.toml").open("a") as settings:
         settings.write("[budget]\nmax_calls = 30")

@@ -247,7 +247,8 @@ def test_a_release_and_its_table_ask_the_same(workspace, tmp_path):
 def test_rejected_and_stale_candidates_are_not_asked(workspace):
     rows = list(caremi.candidates(workspace))
     statuses = dict(zip(sorted({row["fact_id"] for row in rows}), ("rejected", "stale", "accepted"), strict=False))
-    reading = reading_of("", [row | {"status": statuses.get(row["fact_id"], "accepted")} for row in rows], "plain")
+    judged = [row | {"status": statuses.get(row["fact_id"], "accepted"), "reviewed_by": "experts"} for row in rows]
+    reading = reading_of("", judged, "plain")
     assert {item.group for item in reading.items} == {row["fact_id"] for row in rows} - set(list(statuses)[:2])
     assert (len(reading.items) + len(reading.other_ids), reading.notices) == (len(rows), [])
 

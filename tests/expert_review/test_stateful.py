@@ -43,7 +43,7 @@ TOPICS = {
         ["4g", "40mg", "400mg", "8g", "90mg"],
     ),
 }
-UNCHANGING = ["产后初乳中含量最多的免疫球蛋白是", "IgA", "IgG", "IgM", "IgE", "A"]
+UNCHANGING = ["足月胎盘的直径约为", "18cm", "8cm", "38cm", "48cm", "A"]
 FIRST_ROWS = {topic: {"topic": topic, "wording": 0, "key": 0, "distractors": 0} for topic in TOPICS}
 REFUSALS = ("No fact", "Every fact fell into the private split", "facts on offer are withheld")
 

@@ -61,6 +61,14 @@ def test_choice_letter(reply, letter):
         ("重度子痫前期", "子痫", "重度子痫前期", True),
         ("子痫", "子痫前期", "子痫前期", False),
         ("5天", "3天", "15天", False),
+        ("缩宫素", "米索前列醇", "不是缩宫素。", False),
+        ("缩宫素", None, "不建议使用缩宫素，应按摩子宫。", False),
+        ("缩宫素", None, "缩宫素并不是首选。", False),
+        ("缩宫素", "米索前列醇", "不是米索前列醇，而是缩宫素。", True),
+        ("缩宫素", "米索前列醇", "首选缩宫素，不用米索前列醇。", True),
+        ("不能喝", "能喝", "不能喝。", True),
+        ("Oxytocin", "Insulin", "It is not oxytocin.", False),
+        ("Oxytocin", "Insulin", "Oxytocin, not insulin.", True),
     ],
 )
 def test_open_key_match(key, wrong_key, reply, right):

@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from caremi.demand.covering import facts_digest
 from caremi.inputs.workspace import Workspace
 from caremi.ledger.reviewed import Reviewed
-from caremi.ledger.selection import last_demand
+from caremi.ledger.selection import facts_digest, last_demand
 from caremi.ledger.store import Row
 
 _NEEDS_SHOWN = 20
