@@ -20,6 +20,14 @@ def copy_of(data: Path, folder: Path) -> Path:
     return folder
 
 
+def change_tails(graph: Path, count: int) -> None:
+    header, *rows = graph.read_text(encoding="utf-8").splitlines()
+    signs = [place for place, row in enumerate(rows) if row.startswith("新生儿") and "临床表现" in row]
+    for place in signs[:: len(signs) // count][:count]:
+        rows[place] = rows[place].replace("临床表现\t", "临床表现\t持续")
+    graph.write_text("\n".join([header, *rows, ""]), encoding="utf-8")
+
+
 def cold_build(data: Path, scratch: Path) -> None:
     folder = real_workspace(scratch / "cold", data, "all")
     cost = timed("build", "-w", folder, env=os.environ | {"XDG_CACHE_HOME": str(scratch / "empty")})
@@ -38,6 +46,7 @@ def refreshes(data: Path, scratch: Path, topic: str, env: dict[str, str]) -> Non
         "nothing changed": lambda: None,
         "1% of exam rows changed": lambda: change_answers(data / "medqa/dev.jsonl", 0.01),
         "one document added": lambda: (data / "textbooks/new.txt").write_text(document, encoding="utf-8"),
+        "five triples changed": lambda: change_tails(data / "graph/cmeie_as_cpubmed.txt", 5),
     }.items():
         change()
         cost = timed("refresh", "-w", folder, env=env)
