@@ -1,5 +1,7 @@
 """The `caremi` command."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -104,6 +106,8 @@ def main() -> None:
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     os.environ.setdefault("PYTHONSAFEPATH", "1")  # no Python that libraries start may import from the user's folder
     signal.signal(signal.SIGTERM, _terminate)
+    gc.set_threshold(100_000)  # a command makes many small records and hardly any cycles
+    atexit.register(gc.freeze)  # which need no collecting at its end
     try:
         cli(prog_name="caremi")
     except SystemExit as stop:

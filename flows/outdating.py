@@ -24,20 +24,23 @@ _BATCH = 500  # facts, since the claims travel with each batch
 class _Claims(NamedTuple):
     """In a form that can be sent to another process."""
 
-    bodies: tuple[str, ...]
+    bodies: tuple[str, ...]  # the workspace's own
     unvetted: tuple[str, ...]
+    has_starter: bool  # it is read only where a fact is due
+    replaced: tuple[str, ...]
 
 
 def current_concerns(db: DuckDBPyConnection, job: Job) -> list[tuple[str, Concern]]:
-    from caremi.claims.current import claims_in_force
+    from caremi.claims.current import own_claims
 
     settings, facts = job.workspace.settings, facts_to_check(db)
-    in_force = claims_in_force(db, settings.checks_starter)
+    in_force, replaced = own_claims(db)
     bodies = tuple(each.fact.model_dump_json(exclude={"evidence": True, "advice": {"wordings"}}) for each in in_force)
-    claims = _Claims(bodies, tuple(each.fact.id for each in in_force if each.is_unvetted))
+    unvetted = tuple(each.fact.id for each in in_force if each.is_unvetted)
+    claims = _Claims(bodies, unvetted, settings.checks_starter, tuple(replaced))
     ranks = {corpus.name: corpus.rank for corpus in settings.corpora}
     # Two steps, so that a change of claims does not search the corpora again.
-    digests, basis = [content_id(*map(str, each)) for each in facts.values()], content_id(*bodies, *claims.unvetted)
+    digests, basis = [content_id(*map(str, each)) for each in facts.values()], content_id(repr(claims))
     keys = [content_id(job.inputs.topic, basis, digest) for digest in digests]
     by_claims = job.run(
         "Check against claims", partial(_by_claims, claims), facts.values(), keys, list[Concern], _BATCH
@@ -72,6 +75,9 @@ def _by_corpora(
 
 @lru_cache(maxsize=1)
 def _advice(claims: _Claims, _extensions: str) -> "CurrentAdvice":
+    from caremi.claims.current import starter_beside
     from caremi.claims.superseding import CurrentAdvice
 
-    return CurrentAdvice(list(map(Fact.model_validate_json, claims.bodies)), set(claims.unvetted))
+    starter = starter_beside(claims.replaced) if claims.has_starter else []
+    unvetted = {*claims.unvetted, *(fact.id for fact in starter)}
+    return CurrentAdvice([*starter, *map(Fact.model_validate_json, claims.bodies)], unvetted)

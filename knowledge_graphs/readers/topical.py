@@ -1,7 +1,7 @@
 """The names in a graph that are on the topic."""
 
 import re
-from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from opencc import OpenCC
@@ -21,7 +21,7 @@ _TERMS_PER_PATTERN = 1000
 
 def create_topical(db: Database, names: str, topic: Topic, path: Path) -> None:
     """The table `topical(name, subtopic)`, from a query that gives the column `name`."""
-    patterns = [""] if topic.terms is None else _patterns([*topic.terms, *ABBREVIATED])
+    patterns = [""] if topic.terms is None else _patterns((*topic.terms, *ABBREVIATED))
     likely = " OR ".join("regexp_matches(name, ?)" for _ in patterns) or "false"
     db.execute(f"CREATE TABLE likely AS SELECT DISTINCT name FROM ({names}) WHERE {likely}", patterns)
     refuse_if_too_many_names(count(db, "likely"), path)
@@ -37,7 +37,8 @@ def refuse_if_too_many_names(names: int, path: Path) -> None:
         raise CaremiError(f"Over {MAX_NAMES:,} names in the graph match the topic.", NARROW_THE_TOPIC, path)
 
 
-def _patterns(terms: Sequence[str]) -> list[str]:
+@lru_cache(maxsize=1)
+def _patterns(terms: tuple[str, ...]) -> list[str]:
     """Patterns for a quick first filter. They match every name whose folded form has a term, and few others.
 
     Folding every name would be slow, so a name also passes if it has a character that folds into part of a term.
