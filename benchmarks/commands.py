@@ -8,10 +8,12 @@ best time is given. `review_round_trip.py` times push and pull.
 
 import json
 import sys
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from verdicts import store_verdicts
+import openpyxl
+from verdicts import SCRIPTS, store_verdicts
 from workspaces import Cost, exam_workspace, questions_in, timed
 
 import caremi
@@ -45,10 +47,29 @@ def write_answers(folder: Path) -> dict:
     return rows[len(rows) // 2]
 
 
+def daily_costs(folder: Path) -> dict[str, Cost]:
+    here, (first, *_, last) = ("-w", folder), caremi.candidates(folder)
+    asked = [f"{row['answer'][:30]}怎么办" for row in islice(caremi.candidates(folder), ANSWERS)]
+    (folder / "asked.txt").write_text("\n".join(asked), "utf-8")
+    sheet, fixed = folder / "doctor.xlsx", ("--falsehood", "这是另一种错误说法", "--reason", "mistyped")
+    costs = {
+        "exclude": timed("exclude", first["id"], "--reason", "unwanted", *here),
+        "fix": timed("fix", last["id"], *fixed, *here),
+        f"coverage, up to {ANSWERS:,} questions": timed("coverage", folder / "asked.txt", *here),
+        "review export, 50 facts": timed("review", "export", SCRIPTS[0], "--out", sheet, "--limit", "50", *here),
+    }
+    book = openpyxl.load_workbook(sheet)
+    for row in range(3, 53):
+        book.active[f"E{row}"] = "接受"
+    book.save(sheet)
+    return costs | {"review import, 50 facts": timed("review", "import", sheet, *here)}
+
+
 def costs_in(folder: Path) -> dict[str, Cost]:
     here = ("-w", folder)
     costs = {"preview": timed("preview", *here), "build": timed("build", *here)}
     costs["refresh, nothing changed"] = best("refresh", *here)
+    costs |= daily_costs(folder)
     accept_all(folder)
     one = write_answers(folder)
     scoring = ("--model", "ready", "--answers", folder / "answers.jsonl", "--limit", str(ANSWERS))
@@ -62,8 +83,11 @@ def costs_in(folder: Path) -> dict[str, Cost]:
         "questions": best("questions", *here),
         "report": best("report", *here),
         "release": timed("release", "--out", folder / "v1", *here),
+        "release --again": timed("release", "--again", "1", "--out", folder / "again", *here),
         "diff": best("diff", folder / "v1", folder / "v1"),
         f"eval, up to {ANSWERS:,} ready answers": timed("eval", *scoring, *here),
+        "answers": best("answers", *here),
+        "runs": best("runs", *here),
         f"judge, up to {ANSWERS:,} answers": timed("judge", folder / "judged.jsonl", *here),
     }
 

@@ -27,7 +27,7 @@ import caremi
 from caremi.inputs.digests import digest
 from caremi.ledger.store import Ledger, is_built
 
-WHOLE_OR_ABSENT = ("out", "out-private", "report.html", "caremi.toml", "curation.toml", "doctor.xlsx")
+WHOLE_OR_ABSENT = ("out", "out-private", "report.html", "caremi.toml", "curation.toml", "doctor.xlsx", "answers.xlsx")
 CAUSE_AND_REMEDY = r"(?m)^Error: .+\n.*\b(space|room|file size)\b"
 LONGEST_RUN = 300  # seconds; past this, a command hangs
 
@@ -76,6 +76,7 @@ def commands(start: Path, scripts: list[Person], model_url: str) -> Iterator[str
     caremi.report(start)  # the older page, which must outlast a failed attempt at a new one
     yield "eval --model scripted --limit 60"
     caremi.evaluate(start, model="scripted", limit=60)
+    yield "answers --out answers.xlsx"
     yield "report"
     rows = (json.dumps(row | {"response": "是的。"}) + "\n" for row in caremi.candidates(start))
     (start / "answers.jsonl").write_text("".join(rows))

@@ -33,11 +33,13 @@ class FactRow(NamedTuple):
     statements: str  # a digest of the case and statements that an expert would see
     body: str  # without origins, so that a row that moves in its file need not be worked on again
     options: tuple[str, ...] = ()  # the answers that an exam row offers, less the synonyms of its key
+    ends: tuple[str, ...] = ()  # a triple's head and tail
 
     @classmethod
     def of(cls, fact: Fact, claim: str) -> Self:
         described = (fact.id, fact.slot_id, fact.shape, fact.subtopic, fact.support, fact.flags)
-        return cls(*described, claim, statements_digest(fact), fact.model_dump_json(exclude={"origins"}))
+        ends = (*fact.subject[:1], fact.truth.key) if fact.is_triple else ()
+        return cls(*described, claim, statements_digest(fact), fact.model_dump_json(exclude={"origins"}), ends=ends)
 
 
 class QuestionRow(NamedTuple):

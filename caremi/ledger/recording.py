@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from importlib.metadata import version
 from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 from duckdb import DuckDBPyConnection
+from more_itertools import map_reduce
 
 from caremi.language.folding import identity
+from caremi.language.synonyms import rewordings
 from caremi.ledger.tables import make_current
 from caremi.schemas.construction import Construction, FactRow, Result, body_with_origins
 from caremi.schemas.review import text_version
@@ -34,8 +37,9 @@ def record_run(db: DuckDBPyConnection, kind: str, topic: str, seconds: float) ->
 def record_construction(db: DuckDBPyConnection, made: Construction, run: int) -> None:
     results = chain(made.results, *made.held_back)
     judged = {fact_id: shown for fact_id, *shown in db.execute(_LAST_JUDGED).fetchall()}
+    tails = _tails_by_head(made) if judged else {}
     facts = (
-        _fact_row(origins, _with_judged_claim(result.fact, judged), result)
+        _fact_row(origins, _with_judged_claim(result.fact, judged, tails), result)
         for origins, result in results
         if result.fact
     )
@@ -50,15 +54,26 @@ def record_construction(db: DuckDBPyConnection, made: Construction, run: int) ->
     db.execute("RESET memory_limit")
 
 
-def _with_judged_claim(fact: FactRow, judged: dict[str, list[Any]]) -> FactRow:
-    """New rules or tables can word a row anew. While it still offers all that experts saw, it makes the same claim."""
-    if fact.id not in judged:
+def _tails_by_head(made: Construction) -> dict[str, list[str]]:
+    facts = (result.fact for _, result in chain(made.results, *made.held_back))
+    return map_reduce((fact.ends for fact in facts if fact and fact.ends), itemgetter(0), itemgetter(-1))
+
+
+def _with_judged_claim(fact: FactRow, judged: dict[str, list[Any]], tails: dict[str, list[str]]) -> FactRow:
+    """New rules, tables or neighbours can word a row anew. It makes the same claim while all that experts saw holds.
+
+    An exam row must still offer their options. A graph must not have come to give the head one of their false tails.
+    """
+    if fact.id not in judged or fact.claim == judged[fact.id][0]:
         return fact
     claim, flags, keys = judged[fact.id]
-    stands = claim != fact.claim and set(flags) == set(fact.flags)
-    return (
-        fact._replace(claim=claim) if stands and set(map(identity, keys)) <= set(map(identity, fact.options)) else fact
-    )
+    if fact.ends:
+        false = {name for key in keys[:-1] for name in rewordings(key)}
+        others = (identity(tail) for tail in tails[fact.ends[0]] if tail != fact.ends[-1])
+        holds = keys[-1] == fact.ends[-1] and not any(tail in name or name in tail for tail in others for name in false)
+    else:
+        holds = set(map(identity, keys)) <= set(map(identity, fact.options))
+    return fact._replace(claim=claim) if holds and set(flags) == set(fact.flags) else fact
 
 
 def _fact_row(origins: tuple[Origin, ...], fact: FactRow, result: Result) -> tuple[Any, ...]:

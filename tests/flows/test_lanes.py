@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import caremi
+from benchmarks.verdicts import store_verdicts
 from caremi.evidence.library import Library
 from caremi.flows.engine import prefect_session
 from caremi.flows.job import lane_of
@@ -167,3 +168,17 @@ def test_a_fact_with_a_passage_of_its_own_gets_only_strong_support_beside_it(bui
     graph = [each for each in caremi.candidates(built_sample) if each["source"] in ("bios", "cpubmed")]
     assert {passage["support"] for each in graph for passage in each["evidence"][1:]} <= {"strong"}
     assert any(len(each["evidence"]) == 1 for each in graph)
+
+
+@pytest.mark.parametrize(("is_made_true", "status"), [(False, "accepted"), (True, "unreviewed")])
+def test_a_new_triple_undoes_an_acceptance_only_by_making_its_false_statement_true(
+    built_sample, tmp_path, is_made_true, status
+):
+    folder = shutil.copytree(built_sample, tmp_path / "w")
+    fact = next(fact for fact in store_verdicts(folder) if fact.shape == "临床表现" and fact.falsehoods)
+    tail = fact.falsehoods[0].key if is_made_true else "夜间磨牙"
+    (folder / "more.csv").write_text(f"head,relation,tail\n{fact.subject[0]},临床表现,{tail}\n", "utf-8")
+    with (folder / "caremi.toml").open("a", encoding="utf-8") as settings:
+        settings.write('\n[[sources]]\nformat = "triples"\npath = "more.csv"\n')
+    caremi.refresh(folder)
+    assert {each["status"] for each in caremi.candidates(folder) if each["fact_id"] == fact.id} == {status}

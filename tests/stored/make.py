@@ -1,17 +1,17 @@
 """Store a workspace and a release as this version writes them, for later versions to open.
 
-Run it once for each new ledger schema, from the checkout: python -m tests.stored.make
+Run it once for each new version, from the checkout: python -m tests.stored.make
 """
 
 import json
 import os
 import shutil
+from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import caremi
 from benchmarks.label_studio import annotate, running_label_studio, sign_up, tasks_of
-from caremi.ledger.migrations import STEPS
 
 
 def stored_state(folder):
@@ -43,7 +43,7 @@ def main():
         caremi.evaluate(folder, model="made-up", benchmark="carebench:triage", answers="triage/made_up_predictions.csv")
         (folder / "state.json").write_text(json.dumps(stored_state(folder), ensure_ascii=False), "utf-8")
         shutil.rmtree(folder / ".caremi")
-        shutil.make_archive(str(Path(__file__).with_name(f"schema-{len(STEPS)}")), "xztar", folder)
+        shutil.make_archive(str(Path(__file__).with_name(version("caremi"))), "xztar", folder)
 
 
 if __name__ == "__main__":

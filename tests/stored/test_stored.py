@@ -8,7 +8,6 @@ import pytest
 
 import caremi
 from caremi.inputs.release_folders import read_release
-from caremi.ledger.migrations import STEPS
 from tests.stored.make import stored_state
 
 
@@ -19,9 +18,9 @@ def endings(stage):
     return stage | whole
 
 
-@pytest.mark.parametrize("schema", range(1, len(STEPS) + 1))
-def test_a_stored_workspace_opens_whole(schema, tmp_path):
-    shutil.unpack_archive(Path(__file__).with_name(f"schema-{schema}.tar.xz"), tmp_path)
+@pytest.mark.parametrize("version", ["0.2.0", "0.3.0", "0.4.0"])
+def test_a_stored_workspace_opens_whole(version, tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name(f"{version}.tar.xz"), tmp_path)
     then, now = json.loads((tmp_path / "state.json").read_text("utf-8")), stored_state(tmp_path)
     assert (list(map(endings, now["funnel"])), now["facts"]) == (list(map(endings, then["funnel"])), then["facts"])
     released = {row["id"] for row in read_release(tmp_path / "release")}
