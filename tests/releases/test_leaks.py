@@ -188,7 +188,7 @@ def test_a_passage_that_nobody_ticked_says_so(workspace, judge, tmp_path):
 
 
 def test_a_release_of_format_1_still_opens_diffs_and_scores(tmp_path):
-    shutil.unpack_archive(Path(__file__).parents[1] / "stored" / "schema-1.tar.xz", tmp_path)
+    shutil.unpack_archive(Path(__file__).parents[1] / "stored" / "0.2.0.tar.xz", tmp_path)
     old = tmp_path / "release"
     assert {passage["ticked"] for row in read_release(old) for passage in row["evidence"]} == {True}
     caremi.release(tmp_path, out=tmp_path / "new")
