@@ -87,7 +87,7 @@ def draw(workspace: Path, out: Path, seed: int, reference: Path | None) -> None:
         for item in chance.sample(pools[group], min(size, len(pools[group])))
     ]
     chance.shuffle(items)
-    facts = {item["fact_id"]: item for item in candidates if item["kind"] == "tf" and item["gold"] == "yes"}
+    facts = {item["fact_id"]: item for item in candidates if item["form"] in ("true_claim", "true_comparison")}
     facts = facts if any(item["evidence"] for item in candidates) else {}
     evidence = chance.sample(list(facts.values()), min(100, len(facts)))
 

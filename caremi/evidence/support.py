@@ -4,12 +4,14 @@ import re
 from typing import NamedTuple
 
 from caremi.evidence.aspects import is_off_topic
+from caremi.evidence.patients import CHILDREN
 from caremi.evidence.queries import Query
 from caremi.language.negation import denial_of
 from caremi.schemas.evidence import Support
 
 _ONLY_LIST = re.compile("[^、,:]{0,3}(?:、[^、,:]{0,12})*[、及和或][^、,:]{0,3}")
 _BAN = re.compile("禁|忌|避免|[慎勿]|不[宜应可能得要]|不建议|不推荐")
+_OF_ANY_AGE = re.compile("[^儿婴孩童]*")
 _NEAR = 90  # characters
 
 
@@ -35,6 +37,8 @@ def _graph_support(query: Query, heading: str, match: Match) -> Support:
         return "none"
     if _BAN.search(query.stem) and not _BAN.search(heading + match.sentence):
         return "none"
+    if query.patients == CHILDREN and _OF_ANY_AGE.fullmatch(heading + match.sentence):
+        return "none"  # what a book says of adults' 甲状腺功能亢进症 does not hold for newborns'
     if not above and _merely_together(query, match.sentence):
         return "none"
     if is_off_topic(heading, query.relation):

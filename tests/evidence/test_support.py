@@ -147,3 +147,10 @@ def test_real_textbooks(real_data, tmp_path, fact_of):
     assert fact.support == "strong"
     assert "硫酸镁" in deciding(fact)
     assert len(library.passages_with(["分娩"], 1000)) > 300
+
+
+@pytest.mark.parametrize(("patients", "is_supported"), [("中年女性", False), ("出生不久的婴儿", True)])
+def test_a_triple_on_newborns_needs_a_passage_on_children(library_of, fact_of, patients, is_supported):
+    library = library_of({"a.txt": f"一、甲状腺功能亢进症\n【临床表现】\n{patients}常有突眼和多汗。"})
+    (fact,) = library.attach([fact_of("新生儿甲状腺功能亢进症可表现为", "突眼", graph="新生儿甲状腺功能亢进症")])
+    assert (fact.support != "none") == is_supported
