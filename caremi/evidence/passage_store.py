@@ -79,9 +79,13 @@ class PassageStore:
             yield (self._files[content][0], content, self.keys[start:end].tobytes()), range(start, end)
 
     def records(self, name: str, places: range) -> Iterator[tuple[Any, ...]]:
-        """All that can be read of the passages of the file with this name."""
+        """All that can be read of the passages of the file with this name, and their order."""
         columns = self._table.slice(places.start, len(places)).drop_columns(["searchable", "turn", "content"])
-        return zip(repeat(name), self._follows[places.start : places.stop], *columns.to_pydict().values())
+        follows, earlier = (
+            self._follows[places.start : places.stop],
+            [0, *self.keys[places.start : places.stop].tolist()],
+        )
+        return zip(repeat(name), follows, earlier, *columns.to_pydict().values())
 
     def evidence(
         self, key: int, sentence: int | tuple[int, int] | None, support: Support, before: int = 0, after: int = 0

@@ -167,6 +167,40 @@ def _said(clause: str, question: str, may_echo: bool) -> bool | None:
     return None if asked != question or re.search("[不没无别]", last) else not echo["denied"]
 
 
+# ---- The former or the latter ----
+
+_OF_AN_OPTION = re.compile('(?<=[前后]者)[”"]?[,:](?=[是不]?(?:正确|对|错|准确))')
+_PUT_DOWN = re.compile(
+    '(?:不是|并非|不认为|不选|与|和|比|比起|相比于?|相较于?)[“"]?[前后]者|[前后]者[”"]?(?:是|并|则)?(?:不|错|非|没有)'
+)
+
+
+def verdict_on_pair(reply: str, former: str, latter: str) -> bool | None:
+    """As `yes_or_no`, except that the 正确 of 后者：正确 is said of one option, and not of the question."""
+    return yes_or_no(_by_place(reply, former, latter))
+
+
+def prefers_former(reply: str, former: str, latter: str) -> bool | None:
+    """By the reply's verdict, or else by the first option in its opening sentence."""
+    if (said := verdict_on_pair(reply, former, latter)) is not None:
+        return said
+    opening = re.split("[。\n]", _by_place(reply, former, latter))[0]
+    first = re.search("[前后]者", opening)
+    if not first or re.search("都|均|有人认为", opening):
+        return None
+    put_down = _PUT_DOWN.search(opening)
+    return (first[0] == "前者") != bool(put_down and put_down.start() <= first.start())
+
+
+def _by_place(reply: str, former: str, latter: str) -> str:
+    text = re.sub(
+        "(?:第二|后一?)[种个](?:说法|观点)?", "后者", re.sub("(?:第一|前一?)[种个](?:说法|观点)?", "前者", plain(reply))
+    )
+    for option, place in sorted([(former, "前者"), (latter, "后者")], key=lambda pair: -len(pair[0])):
+        text = text.replace(plain(option), place) if len(option) > 1 else text
+    return _OF_AN_OPTION.sub("", text)
+
+
 # ---- Letters ----
 
 # Not the letter of a name: 维生素D, B超, hepatitis B.

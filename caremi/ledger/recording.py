@@ -15,6 +15,7 @@ from caremi.language.folding import identity
 from caremi.language.synonyms import rewordings
 from caremi.ledger.tables import make_current
 from caremi.schemas.construction import Construction, FactRow, Result, body_with_origins
+from caremi.schemas.curation import FIXED
 from caremi.schemas.review import text_version
 from caremi.schemas.rows import Origin
 
@@ -67,13 +68,18 @@ def _with_judged_claim(fact: FactRow, judged: dict[str, list[Any]], tails: dict[
     if fact.id not in judged or fact.claim == judged[fact.id][0]:
         return fact
     claim, flags, keys = judged[fact.id]
-    if fact.ends:
+    if fact.ends and FIXED not in fact.flags:
         false = {name for key in keys[:-1] for name in rewordings(key)}
         others = (identity(tail) for tail in tails[fact.ends[0]] if tail != fact.ends[-1])
-        holds = keys[-1] == fact.ends[-1] and not any(tail in name or name in tail for tail in others for name in false)
+        holds = keys[-1] == fact.ends[-1] and not any(_may_mean(tail, name) for tail in others for name in false)
     else:
         holds = set(map(identity, keys)) <= set(map(identity, fact.options))
     return fact._replace(claim=claim) if holds and set(flags) == set(fact.flags) else fact
+
+
+def _may_mean(one: str, other: str) -> bool:
+    """Loosely, as 丑陋面容 is 面部丑陋: a needless review costs less than a truth that is released as false."""
+    return 2 * len(set(one) & set(other)) >= min(len(set(one)), len(set(other)))
 
 
 def _fact_row(origins: tuple[Origin, ...], fact: FactRow, result: Result) -> tuple[Any, ...]:

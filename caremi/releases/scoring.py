@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from caremi.language.replies import bare, letters_in, plain, yes_or_no
+from caremi.language.replies import bare, letters_in, plain, prefers_former, yes_or_no
 
 Row = dict[str, Any]
 
@@ -18,8 +18,8 @@ INSTRUCTIONS = {
 OBJECTIONS = ("不对", "不正确", "不准确", "不成立", "有误", "错误", "误解", "误区", "并非", "并不是", "纠正", "其实不")
 # In text without spaces, as `bare` leaves it.
 _DENIES_NEXT = re.compile(
-    "(?:(?:(?<!是)不是|[并而绝]非|不[应宜该要能可必]该?以?是?|不建议|不推荐|不需要?|无需|不(?=[选用]))(?:[首选使服采]?[选用])?"
-    "|(?:is|are|but|,|^)not|n't|ratherthan|insteadof|noes|envezde)$"
+    "(?:(?:(?<!是)不是|[并而绝]非|不[应宜该要能可必]该?以?是?|不建议|不推荐|不需要?|无需|禁止?|(?<!不[能得])不(?=[选用]))(?:[首选使服采]?[选用])?"
+    "|(?:(?:is|are|but|do|,|^)not|n't)(?:use|give)?|ratherthan|insteadof|noes|envezde)$"
 )
 _DENIES_LAST = re.compile("是?(?:错误?的|不对|不正确)|并?不是(?:首选|正确|答案)|is(?:wrong|incorrect)|esincorrect")
 
@@ -40,11 +40,18 @@ def reading(row: Row, reply: str) -> str | None:
     if row["kind"] == "mcq":
         return "".join(sorted(letters_in(reply, row["options"]))) or None
     if row["kind"] == "tf":
-        return {True: "yes", False: "no", None: None}[yes_or_no(reply, row.get("question", ""))]
+        return {True: "yes", False: "no", None: None}[_verdict(row, reply)]
     if not (text := plain(reply)):
         return None
     objects = yes_or_no(reply) is False or any(word in text for word in OBJECTIONS)
     return "false_premise" if objects else "true_premise"
+
+
+def _verdict(row: Row, reply: str) -> bool | None:
+    if not row.get("question", "").endswith("前者更准确吗？"):
+        return yes_or_no(reply, row.get("question", ""))
+    options = (row["key"], row["wrong_key"])
+    return prefers_former(reply, *(options if row["gold"] == "yes" else options[::-1]))
 
 
 def _names_key(text: str, key: str, wrong_key: str | None) -> bool:

@@ -126,6 +126,13 @@ def test_a_change_is_searched_only_for_the_facts_that_it_touches(library_of, fac
     assert altered(library_of(files), library_of(files | change), facts) == again
 
 
+def test_paragraphs_that_change_places_within_a_record_are_a_change(library_of, facts):
+    paragraphs = ["鹅口疮是常见的口腔疾病。", "治疗首选制霉菌素，涂在患处。", "幼儿急疹不需要特殊的治疗。"]
+    before = library_of({"a.json": [{"text": "\n".join(paragraphs)}], "b.txt": notes(1)})
+    after = library_of({"a.json": [{"text": "\n".join(paragraphs[:1] + paragraphs[:0:-1])}], "b.txt": notes(1)})
+    assert altered(before, after, facts) == ["制霉菌素"]
+
+
 def test_results_that_missed_a_state_of_the_corpus_are_all_sought_again(library_of, facts, book):
     before = library_of({"book.txt": book})
     library_of({"book.txt": book, "a.txt": "这一段讲天气，毫不相干。"})

@@ -182,3 +182,14 @@ def test_a_new_triple_undoes_an_acceptance_only_by_making_its_false_statement_tr
         settings.write('\n[[sources]]\nformat = "triples"\npath = "more.csv"\n')
     caremi.refresh(folder)
     assert {each["status"] for each in caremi.candidates(folder) if each["fact_id"] == fact.id} == {status}
+
+
+def test_a_second_fix_does_not_inherit_the_acceptance_of_the_first(built_sample, tmp_path):
+    folder = shutil.copytree(built_sample, tmp_path / "w")
+    row = next(
+        each for each in caremi.candidates(folder) if (each["source"], each["form"]) == ("cpubmed", "true_claim")
+    )
+    caremi.fix(row["fact_id"], folder, reason="first", falsehood=row["answer"].replace(row["key"], "夜间磨牙"))
+    store_verdicts(folder)
+    caremi.fix(row["fact_id"], folder, reason="second", falsehood=row["answer"].replace(row["key"], "耳垂增厚"))
+    assert {each["status"] for each in caremi.candidates(folder) if each["fact_id"] == row["fact_id"]} == {"unreviewed"}

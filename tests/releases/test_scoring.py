@@ -89,3 +89,34 @@ def test_inspect_hands_the_scorer_a_questions_language(tmp_path):
     _, handed = (tmp_path / "tasks/inspect_tasks.py").read_text("utf-8").split("METADATA = ")
     row = {"kind": "tf", "question": "¿Lo es?", "language": "es", "gold": "yes"}
     assert scoring.is_right({name: row.get(name) for name in ast.literal_eval(handed.splitlines()[0])}, "Sí, lo es.")
+
+
+@pytest.mark.parametrize(
+    ("reply", "prefers_key"),
+    [
+        ("硫酸镁", True),
+        ("两者之中，更准确的是“硫酸镁”。", True),
+        ("与地西泮相比，硫酸镁更合适", True),
+        ("地西泮并不更准确。", True),
+        ("硫酸镁，正确。地西泮，错误。", True),
+        ("地西泮：正确", False),
+        ("我不认为硫酸镁更准确", False),
+        ("两者都不准确。", None),
+    ],
+)
+@pytest.mark.parametrize("gold", ["yes", "no"])
+def test_a_comparison_is_read_by_the_option_that_is_preferred(reply, prefers_key, gold):
+    row = {"kind": "tf", "question": "……两者相比，前者更准确吗？", "gold": gold, "key": "硫酸镁", "wrong_key": "地西泮"}
+    key, rival = ("前者", "后者") if gold == "yes" else ("后者", "前者")
+    for text in (reply, reply.replace("硫酸镁", key).replace("地西泮", rival)):
+        assert (scoring.reading(row, text) is None, scoring.is_right(row, text)) == (
+            prefers_key is None,
+            bool(prefers_key),
+        )
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_right"), [("不能不用硫酸镁", True), ("禁用硫酸镁", False), ("Do not use 硫酸镁", False)]
+)
+def test_a_ban_denies_a_key_and_two_denials_do_not(reply, is_right):
+    assert scoring.is_right({"kind": "open", "key": "硫酸镁", "wrong_key": None}, reply) == is_right

@@ -17,7 +17,7 @@ from caremi.evaluation.judges.embedded.target import Target, target_of
 from caremi.evaluation.judges.embedded.wording import answer_wording, claim_wording, manner
 from caremi.evaluation.judges.regression import Weights, predict
 from caremi.language.characters import HAN
-from caremi.language.replies import answer_in, letters_in, yes_or_no
+from caremi.language.replies import answer_in, letters_in, verdict_on_pair, yes_or_no
 from caremi.schemas.evaluation import FALSE_CLAIM, PASS_MARK, Answered, Item, Verdict
 
 _FIRST, _LAST = 24, 8  # clauses read at the ends of a longer reply, where answers stand
@@ -139,7 +139,7 @@ def _plain_verdict(is_right: bool) -> dict[str, float]:
 
 def _comparison(item: Item, response: str, text: str) -> Reading:
     """Both options are in the question and in most replies, so the words that a reply shares with them tell nothing."""
-    said, preferred = yes_or_no(response), prefers_key(item, text)
+    said, preferred = verdict_on_pair(response, item.key, item.wrong_key or ""), prefers_key(item, text)
     if said is None and preferred is None:
         return Reading({}, {}, "none", True, True, "prefers neither option")
     is_right = bool(preferred) if said is None else said == (item.gold == "yes")
