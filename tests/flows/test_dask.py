@@ -27,7 +27,7 @@ WATCH = """
 import os, pathlib, time
 from caremi.evidence.library import Library
 
-folder, attach = pathlib.Path(os.environ["DASK_TEMPORARY_DIRECTORY"]), Library.attach
+folder, search = pathlib.Path(os.environ["DASK_TEMPORARY_DIRECTORY"]), Library.traced
 
 def note(word):
     with (folder / "shards").open("a") as file:
@@ -37,12 +37,12 @@ def watched(self, facts):
     note("started")
     while (folder / "hold").exists():
         time.sleep(0.05)
-    found = attach(self, facts)
+    found = search(self, facts)
     note("ended")
     return found
 
 def dask_setup(worker):
-    Library.attach = watched
+    Library.traced = watched
 """
 
 
