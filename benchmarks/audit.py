@@ -87,7 +87,11 @@ def draw(workspace: Path, out: Path, seed: int, reference: Path | None) -> None:
         for item in chance.sample(pools[group], min(size, len(pools[group])))
     ]
     chance.shuffle(items)
-    facts = {item["fact_id"]: item for item in candidates if item["form"] in ("true_claim", "true_comparison")}
+    facts = {
+        item["fact_id"]: item
+        for item in candidates
+        if item["form"] in ("true_claim", "true_comparison", "denied_truth")
+    }
     facts = facts if any(item["evidence"] for item in candidates) else {}
     evidence = chance.sample(list(facts.values()), min(100, len(facts)))
 

@@ -36,11 +36,11 @@ def cold_build(data: Path, scratch: Path) -> None:
     print(f"the paper's retrieval alone takes {reference / cost.seconds:.0f} times as long as the whole build")
 
 
-def refreshes(data: Path, scratch: Path, topic: str, env: dict[str, str]) -> None:
+def refreshes(data: Path, scratch: Path, topic: str, env: dict[str, str] | None) -> None:
     data = copy_of(data, scratch / f"data-{topic}")
     folder = real_workspace(scratch / topic, data, topic)
     cold = timed("build", "-w", folder, env=env)
-    print(f"topic {topic}, cold build with a running Prefect server: {cold}")
+    print(f"topic {topic}, cold build with {'a running' if env else 'no'} Prefect server: {cold}")
     document = "妊娠期应均衡膳食，并在医生指导下补充叶酸和铁剂。\n新生儿出生后应尽早开奶，按需哺乳。\n"
     for name, change in {
         "nothing changed": lambda: None,
@@ -57,6 +57,8 @@ def main(data: Path) -> None:
     with TemporaryDirectory() as scratch:
         if "--refresh-only" not in sys.argv:
             cold_build(data, Path(scratch))
+        for topic in ("all", "maternity"):
+            refreshes(data, Path(scratch) / "alone", topic, None)
         with running_prefect(Path(scratch) / "services") as env:
             for topic in ("all", "maternity"):
                 refreshes(data, Path(scratch), topic, env)

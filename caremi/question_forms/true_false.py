@@ -31,17 +31,19 @@ def true_false_questions(fact: Fact) -> list[Question]:
 def _claims(fact: Fact) -> list[Claim]:
     truth = Claim("true_claim", fact.truth, holds=True)
     denied_truth = Claim("denied_truth", fact.truth, holds=True, denied=True)
+    is_denied = int(content_id(fact.id, "polarity"), 16) % 2
     if not fact.falsehoods and fact.is_triple and fact.open_question:
         return []
     if not fact.falsehoods:
         # Such a fact's denial is always false. Asking just one of the two, chosen by hash, balances yes and no.
-        is_denied = int(content_id(fact.id, "polarity"), 16) % 2
         return [denied_truth if is_denied and fact.truth.denial else truth]
     falsehood = fact.falsehoods[0]
     claims = [truth, Claim("false_claim", falsehood, holds=False)]
     other = fact.falsehoods[:2][-1]
-    if fact.is_triple and fact.truth.denial and other.denial and not fact.obvious:
-        claims += [denied_truth, Claim("denied_falsehood", other, holds=False, denied=True)]
+    if fact.is_triple and fact.truth.denial and other.denial:
+        denials = [denied_truth, Claim("denied_falsehood", other, holds=False, denied=True)]
+        # Either pair has one yes and one no. Were it always the first, a common word would tell the answer.
+        return (denials if is_denied else claims) if fact.obvious else claims + denials
     return claims
 
 
