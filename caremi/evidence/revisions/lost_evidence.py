@@ -56,7 +56,8 @@ def _loss_without(lines: frozenset[str], ticked: Evidence, library: Library) -> 
     for corpus in library.corpora:  # the quick way, for the usual case
         for key, _ in corpus.passages_with([sentences[len(sentences) // 2][:_PROBE]], 3) if sentences else ():
             passage = corpus.store.evidence(key, None, "none", *map(len, corpus.store.around(key)))
-            if _stands(text, [_present(passage, lines)]):
+            at = passage.text.find(wording)
+            if at == 0 or (at > 0 and _BREAK.match(passage.text, at)) or _stands(text, [_present(passage, lines)]):
                 return None
     similar = (passage for corpus in library.corpora for passage in _similar([text, *sentences], corpus))
     if _stands(text, present := [_present(passage, lines) for passage in similar]):
