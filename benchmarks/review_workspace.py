@@ -37,7 +37,7 @@ def made_up_fact(number: int) -> Fact:
     def word(length: int) -> str:
         return "".join(chance.choices(SYLLABLES, k=length))
 
-    subject = f"{word(6)}综合征首选的治疗药物是"
+    subject = f"{word(6)}{number}型综合征首选的治疗药物是"  # or two could be taken for one, and contradict
     truth, *falsehoods = (Statement(before=subject, key=f"{word(5)}霉素") for _ in range(4))
     texts = [f"{truth.text}。{word(275)}" for _ in range(3)]
     return Fact(
