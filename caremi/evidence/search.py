@@ -1,4 +1,4 @@
-"""Searches one corpus for a query: the index retrieves candidate passages, and the reranker picks the best."""
+"""Searches one corpus for a query: the index proposes passages, and the best are read and chosen."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -59,7 +59,7 @@ class Hits(NamedTuple):
 
 class Search:
     def __init__(self, corpus: Corpus, retrieval: Retrieval) -> None:
-        self._corpus, self._index, self._store = corpus, corpus.index, corpus.store
+        self._index, self._store = corpus.index, corpus.store
         self._retrieval = retrieval
         self._weigher = Weigher(corpus.index.rarity, len(corpus.store).bit_length())
         self._reworder = Reworder(corpus.index.rarity)
