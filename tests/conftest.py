@@ -1,6 +1,7 @@
 import shutil
 from contextlib import ExitStack
 from functools import cache, partial
+from importlib import import_module
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -13,6 +14,7 @@ import caremi
 from benchmarks import label_studio as real_server
 from benchmarks.scripted_model import scripted_model
 from caremi.cli import cli
+from caremi.flows.engine import prepare_prefect
 from caremi.ledger.reviewed import reviewed_facts
 from caremi.ledger.store import Ledger
 
@@ -27,6 +29,13 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if SLOW_FIXTURES.intersection(item.fixturenames):
             item.add_marker("slow")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def prefect_loaded():
+    """Loading it closes all log handlers. Inside `run`, that of absl would take pytest's stream for a file to close."""
+    prepare_prefect()
+    import_module("prefect.main")
 
 
 @pytest.fixture(scope="session")
