@@ -36,7 +36,7 @@ def test_a_stray_byte_spoils_only_its_line(tmp_path):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (gzip.compress(b"text"), "gzip archive"),
+        (gzip.compress(b"text", mtime=0), "gzip archive"),
         (b"%PDF-1.7\n", "PDF"),
         (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
         (bytes(range(256)) * 4, "not text"),
