@@ -47,7 +47,7 @@ def drop_easy(panel: Sequence[Assistant], facts: Sequence[Fact]) -> list[Checked
 def _quiz(fact: Fact) -> list[Row]:
     """The fact's questions for the panel. They include a yes and a no, or a model that always agrees would pass."""
     asked = [each for each in questions_of(fact) if each.kind in ("tf", "mcq") and not screen_question(each)]
-    rows = [question.model_dump(include={"kind", "question", "gold", "options", "language"}) for question in asked]
+    rows = [question.model_dump() for question in asked]
     golds = {row["gold"] for row in rows}
     for gold, claim in (("yes", fact.truth.text), ("no", fact.truth.denial)):
         if gold not in golds:

@@ -157,7 +157,7 @@ def test_a_cluster_gives_the_local_result_though_a_worker_is_killed(
     assert output(fresh) == local
     assert {b"not-for-workers" in message for message in sent} == {False}
     assert len(local[1]) > 1300
-    assert list(survivor.rglob("findings.sqlite"))
+    assert list(survivor.rglob("passages.arrow"))
     assert (f"Task run '{STEP}" in (survivor / "log").read_text()) == workers_know_prefect
 
 
