@@ -48,7 +48,7 @@ def row_id(row: ExamItem) -> str:
 
 
 def finish(job: Job, rows: list[ExamItem], made: Construction) -> None:
-    step, keys = partial(_finished, job.corpora), _keys("", rows)
+    step, keys = partial(_finished, job.corpora), _keys(rows)
     results = job.run_on_corpora("Exam statements, evidence and questions", step, rows, keys, Result)
     made.results += zip((item.origins for item in rows), results, strict=True)
     if job.assistance:
@@ -92,7 +92,7 @@ def _merged(job: Job, files: list[Sifted[ExamItem]]) -> tuple[list[ExamItem], Dr
     made = Construction()
     items = made.keep("read", files)
     # Each worker would load the segmenter, which pays only for many rows.
-    keys, result = _keys(job.inputs.topic, items), cast(type[str | Rejection], str | Rejection)
+    keys, result = _keys(items, job.inputs.topic), cast(type[str | Rejection], str | Rejection)
     subtopics = job.run("Topic", partial(_subtopics, job.topic), items, keys, result, batch=10_000)
     on_topic = []
     for item, subtopic in zip(items, subtopics, strict=True):
@@ -114,7 +114,7 @@ def _point_out_chinese_topic(job: Job, drops: Drops, is_all_lost: bool) -> None:
         job.runner.progress.console.out(f"{cause} {remedy}", highlight=False)
 
 
-def _keys(basis: str, items: list[ExamItem]) -> list[str]:
+def _keys(items: list[ExamItem], basis: str = "") -> list[str]:
     return [
         content_id(
             basis, item.language, item.stem, item.key, item.subtopic, " ".join(item.flags), *sorted(item.distractors)

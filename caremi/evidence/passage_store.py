@@ -81,11 +81,9 @@ class PassageStore:
     def records(self, name: str, places: range) -> Iterator[tuple[Any, ...]]:
         """All that can be read of the passages of the file with this name, and their order."""
         columns = self._table.slice(places.start, len(places)).drop_columns(["searchable", "turn", "content"])
-        follows, earlier = (
-            self._follows[places.start : places.stop],
-            [0, *self.keys[places.start : places.stop].tolist()],
-        )
-        return zip(repeat(name), follows, earlier, *columns.to_pydict().values())
+        own = slice(places.start, places.stop)
+        earlier = [0, *self.keys[own].tolist()]
+        return zip(repeat(name), self._follows[own], earlier, *columns.to_pydict().values())
 
     def evidence(
         self, key: int, sentence: int | tuple[int, int] | None, support: Support, before: int = 0, after: int = 0

@@ -182,9 +182,10 @@ def verdict_on_pair(reply: str, former: str, latter: str) -> bool | None:
 
 def prefers_former(reply: str, former: str, latter: str) -> bool | None:
     """By the reply's verdict, or else by the first option in its opening sentence."""
-    if (said := verdict_on_pair(reply, former, latter)) is not None:
+    text = _by_place(reply, former, latter)
+    if (said := yes_or_no(text)) is not None:
         return said
-    opening = re.split("[。\n]", _by_place(reply, former, latter))[0]
+    opening = re.split("[。\n]", text)[0]
     first = re.search("[前后]者", opening)
     if not first or re.search("都|均|有人认为", opening):
         return None

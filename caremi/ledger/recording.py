@@ -1,8 +1,9 @@
 """Store what a build made and dropped."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
+from functools import cache, partial
 from importlib.metadata import version
 from itertools import chain
 from operator import itemgetter
@@ -38,7 +39,7 @@ def record_run(db: DuckDBPyConnection, kind: str, topic: str, seconds: float) ->
 def record_construction(db: DuckDBPyConnection, made: Construction, run: int) -> None:
     results = chain(made.results, *made.held_back)
     judged = {fact_id: shown for fact_id, *shown in db.execute(_LAST_JUDGED).fetchall()}
-    tails = _tails_by_head(made) if judged else {}
+    tails = cache(partial(_tails_by_head, made))  # it reads every result again, and is seldom needed
     facts = (
         _fact_row(origins, _with_judged_claim(result.fact, judged, tails), result)
         for origins, result in results
@@ -60,7 +61,9 @@ def _tails_by_head(made: Construction) -> dict[str, list[str]]:
     return map_reduce((fact.ends for fact in facts if fact and fact.ends), itemgetter(0), itemgetter(-1))
 
 
-def _with_judged_claim(fact: FactRow, judged: dict[str, list[Any]], tails: dict[str, list[str]]) -> FactRow:
+def _with_judged_claim(
+    fact: FactRow, judged: dict[str, list[Any]], tails: Callable[[], dict[str, list[str]]]
+) -> FactRow:
     """New rules, tables or neighbours can word a row anew. It makes the same claim while all that experts saw holds.
 
     An exam row must still offer their options. A graph must not have come to give the head one of their false tails.
@@ -70,7 +73,7 @@ def _with_judged_claim(fact: FactRow, judged: dict[str, list[Any]], tails: dict[
     claim, flags, keys = judged[fact.id]
     if fact.ends and FIXED not in fact.flags:
         false = {name for key in keys[:-1] for name in rewordings(key)}
-        others = (identity(tail) for tail in tails[fact.ends[0]] if tail != fact.ends[-1])
+        others = (identity(tail) for tail in tails()[fact.ends[0]] if tail != fact.ends[-1])
         holds = keys[-1] == fact.ends[-1] and not any(_may_mean(tail, name) for tail in others for name in false)
     else:
         holds = set(map(identity, keys)) <= set(map(identity, fact.options))
